@@ -1,0 +1,50 @@
+"""Cut the slop out of AI-written branches.
+
+Everything public is importable from here. Names load on first use, so that hooks start quickly.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Importing `typing` would cost every hook a few milliseconds.
+if TYPE_CHECKING:
+    from git_trim.api import Edit as Edit
+    from git_trim.api import minimize as minimize
+    from git_trim.api import trim as trim
+    from git_trim.environment import Answer as Answer
+    from git_trim.environment import Candidate as Candidate
+    from git_trim.environment import Command as Command
+    from git_trim.environment import Context as Context
+    from git_trim.environment import Environment as Environment
+    from git_trim.environment import FileState as FileState
+    from git_trim.environment import Opinion as Opinion
+    from git_trim.environment import Outcome as Outcome
+    from git_trim.environment import Reviewer as Reviewer
+    from git_trim.environment import Worker as Worker
+    from git_trim.errors import TrimError as TrimError
+    from git_trim.git.command import Git as Git
+    from git_trim.git.command import clean_variables as clean_variables
+    from git_trim.hookspecs import hookimpl as hookimpl
+    from git_trim.result import PieceResult as PieceResult
+    from git_trim.result import Reason as Reason
+    from git_trim.result import Result as Result
+    from git_trim.result import Verdict as Verdict
+
+__version__ = "0.1.0"
+
+_NAMES_BY_MODULE = {
+    "api": "Edit minimize trim",
+    "environment": "Answer Candidate Command Context Environment FileState Opinion Outcome "
+    "Reviewer Worker",
+    "errors": "TrimError",
+    "git.command": "Git clean_variables",
+    "hookspecs": "hookimpl",
+    "result": "PieceResult Reason Result Verdict",
+}
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'git_trim' has no attribute {name!r}")
+    return getattr(import_module(f"git_trim.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from git_trim.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The command line. Only the chosen command's module is imported."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+
+from git_trim.errors import TrimError
+
+#: Each has a module of its name here, with a `command(args, prog_name=...)`: a click command.
+COMMANDS = {
+    "show": "Print the trajectory as read; run nothing.",
+    "undo": "Take back the last --apply.",
+    "checkpoint": "Record the working tree as a step.",
+    "install": "Add a git hook or an agent integration.",
+    "uninstall": "Remove a git hook or an agent integration.",
+    "hook": "Act as a git hook; installed hooks call this.",
+    "comment": "Post a result on a pull or merge request.",
+    "batch": "Trim many trajectories or branches.",
+    "init": "Save the test command in the settings.",
+    "clean": "Empty this repository's workspaces and cache.",
+    "example": "Make a small repository and trim it.",
+}
+
+
+def main() -> None:
+    args = sys.argv[1:]
+    name = args.pop(0) if args and args[0] in COMMANDS else "trim"
+    program = "git trim" if name == "trim" else f"git trim {name}"
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        import_module(f"git_trim.cli.{name}").command(args, prog_name=program)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (TrimError, OSError) as error:
+        print(f"git trim: {error}", file=sys.stderr)
+        sys.exit(2)

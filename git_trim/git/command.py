@@ -1,0 +1,113 @@
+"""Running the git command."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from git_trim.errors import TrimError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from pathlib import Path
+
+# With the two below, what `git rev-parse --local-env-vars` lists. Hooks inherit these, and they
+# would point a command in another directory at the user's repository and index.
+LOCATION_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_INTERNAL_SUPER_PREFIX",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+_SETTING_VARIABLES = frozenset(
+    {
+        "GIT_CONFIG",
+        "GIT_CONFIG_COUNT",
+        "GIT_CONFIG_PARAMETERS",
+        "GIT_NO_REPLACE_OBJECTS",
+        "GIT_REPLACE_REF_BASE",
+    }
+)
+_FORGE_TOKENS = frozenset(
+    {
+        "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+        "ACTIONS_RUNTIME_TOKEN",
+        "CI_JOB_TOKEN",
+        "GH_TOKEN",
+        "GIT_TRIM_TOKEN",
+        "GITHUB_TOKEN",
+        "GITLAB_TOKEN",
+    }
+)
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+
+
+def clean_variables() -> dict[str, str]:
+    """This process's variables, fit for tests: none that leads to the repository or its forge."""
+    dropped = LOCATION_VARIABLES | _SETTING_VARIABLES | _FORGE_TOKENS
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+class Git:
+    """Git in one directory, with fixed variables and leading options."""
+
+    def __init__(
+        self,
+        directory: str | Path,
+        variables: Mapping[str, str] | None = None,
+        options: tuple[str, ...] = (),
+    ) -> None:
+        self.directory = directory
+        self.variables = clean_variables() if variables is None else variables
+        self.options = options
+
+    def using(self, *options: str, **variables: str) -> Git:
+        return Git(self.directory, {**self.variables, **variables}, self.options + options)
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                ("git", *self.options, *args),
+                cwd=self.directory,
+                env=self.variables,
+                input=stdin,
+                capture_output=True,
+                check=False,
+            )
+        except OSError as error:
+            raise TrimError(
+                f"Cannot run git in {self.directory}: {error.strerror}.",
+                "Check that git is on PATH and that the directory exists.",
+            ) from error
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        done = self.attempt(*args, stdin=stdin)
+        if done.returncode:
+            raise TrimError(
+                f"git {args[0]} failed.",
+                "Mend what git reports, then run the command again.",
+                os.fsdecode(done.stderr),
+            )
+        return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
+
+    def optional(self, *args: str) -> str | None:
+        """The output, or None if git says no."""
+        done = self.attempt(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
+        """The records of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args, stdin=stdin)).split("\0")[:-1]

@@ -1,0 +1,198 @@
+"""A scratch object store that reads through to the user's repository.
+
+pygit2 never opens the user's repository: it cannot read reftables, sparse indexes or partial
+clones, and candidates must not add to the user's objects.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from git_trim.errors import TrimError
+from git_trim.git.libgit2 import pygit2
+from git_trim.git.repository import Repository
+
+DIRECTORY, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o40000, 0o100644, 0o100755, 0o120000, 0o160000
+
+
+class Entry(NamedTuple):
+    mode: int
+    object_id: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode in (FILE, EXECUTABLE)
+
+
+class Hunk(NamedTuple):
+    """Lines `old` become lines `new`, both counted from 0."""
+
+    old: range
+    new: range
+
+
+class Store:
+    def __init__(self, repository: Repository, directory: Path) -> None:
+        """Lay the store out in `directory`, which the caller removes."""
+        if repository.object_format != "sha1":
+            raise TrimError(
+                "This repository uses SHA-256, which libgit2 cannot read yet.",
+                "Trim the branch in a SHA-1 repository.",
+            )
+        self.repository = repository
+        self.directory = directory
+        self.objects = directory / "objects"
+        (self.objects / "info").mkdir(parents=True)
+        (self.objects / "info/alternates").write_bytes(os.fsencode(repository.objects) + b"\n")
+        (directory / "refs").mkdir()
+        (directory / "HEAD").write_text("ref: refs/heads/none\n")
+        flags = pygit2.enums.RepositoryOpenFlag
+        self._objects = pygit2.Repository(directory, flags.NO_SEARCH | flags.BARE)
+        self._trees: dict[str, dict[bytes, Entry]] = {}
+        self._lock = threading.Lock()
+        #: Git on the user's repository, which also sees this store and writes only to it.
+        self.git = repository.git.using(GIT_OBJECT_DIRECTORY=str(self.objects))
+
+    def read(self, object_id: str) -> bytes:
+        with self._lock:
+            if not self._objects.odb.exists(object_id):
+                # In a partial clone this fetches the object; elsewhere git names the trouble.
+                self.repository.git.run("cat-file", "-s", object_id)
+            data: bytes = self._objects.odb.read(object_id)[1]
+            return data
+
+    def size(self, object_id: str) -> int:
+        with self._lock:
+            if self._objects.odb.exists(object_id):
+                size: int = self._objects.odb.read_header(object_id)[1]
+                return size
+        return int(self.repository.git.text("cat-file", "-s", object_id))
+
+    def write_blob(self, data: bytes) -> str:
+        return self._write(pygit2.enums.ObjectType.BLOB, data)
+
+    def _write(self, kind: int, data: bytes) -> str:
+        with self._lock:
+            return str(self._objects.odb.write(kind, data))
+
+    def tree_of(self, revision: str) -> str:
+        """The tree of a commit; a tree stands for itself."""
+        if revision in self._trees:
+            return revision
+        data = self.read(revision)
+        return data[5:45].decode() if data.startswith(b"tree ") else revision
+
+    def entries(self, tree: str | None) -> dict[bytes, Entry]:
+        if tree is None:
+            return {}
+        if (entries := self._trees.get(tree)) is None:
+            entries, data, position = {}, self.read(tree), 0
+            while position < len(data):
+                end = data.index(b"\0", position)
+                mode, name = data[position:end].split(b" ", 1)
+                entries[name] = Entry(int(mode, 8), data[end + 1 : end + 21].hex())
+                position = end + 21
+            if len(self._trees) > 256:  # Long searches make trees without end.
+                self._trees = {}
+            self._trees[tree] = entries
+        return entries
+
+    def entry(self, revision: str, path: str) -> Entry | None:
+        found: Entry | None = Entry(DIRECTORY, self.tree_of(revision))
+        for name in filter(None, os.fsencode(path).split(b"/")):
+            if found is None or found.mode != DIRECTORY:
+                return None
+            found = self.entries(found.object_id).get(name)
+        return found
+
+    def read_file(self, revision: str, path: str) -> bytes | None:
+        entry = self.entry(revision, path)
+        return self.read(entry.object_id) if entry and entry.is_file else None
+
+    def differences(self, old: str, new: str) -> list[tuple[str, Entry | None, Entry | None]]:
+        """Each path that differs between two trees or commits, with its old and new entry."""
+        return list(self._differences(self.tree_of(old), self.tree_of(new), b""))
+
+    def _differences(
+        self, old: str | None, new: str | None, prefix: bytes
+    ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+        before, after = self.entries(old), self.entries(new)
+        for name in sorted({name for name, _ in before.items() ^ after.items()}):
+            sides = before.get(name), after.get(name)
+            leaves = [side if side and side.mode != DIRECTORY else None for side in sides]
+            trees = [side.object_id if side and side.mode == DIRECTORY else None for side in sides]
+            if any(leaves):
+                yield os.fsdecode(prefix + name), leaves[0], leaves[1]
+            if any(trees):
+                yield from self._differences(trees[0], trees[1], prefix + name + b"/")
+
+    def edit_tree(self, revision: str, edits: Mapping[str, Entry | None]) -> str:
+        """Write the tree that has `edits` made to it; None deletes a path."""
+        encoded = {os.fsencode(path): entry for path, entry in edits.items()}
+        return self._edit_tree(self.tree_of(revision), encoded) or self.empty_tree()
+
+    def empty_tree(self) -> str:
+        return self._write(pygit2.enums.ObjectType.TREE, b"")
+
+    def _edit_tree(self, tree: str | None, edits: Mapping[bytes, Entry | None]) -> str | None:
+        entries = dict(self.entries(tree))
+        below: dict[bytes, dict[bytes, Entry | None]] = {}
+        for path, entry in edits.items():
+            name, slash, rest = path.partition(b"/")
+            if slash:
+                below.setdefault(name, {})[rest] = entry
+            elif entry:
+                entries[name] = entry
+            elif name in entries and entries[name].mode != DIRECTORY:
+                del entries[name]
+        for name, inner_edits in below.items():
+            old = entries.get(name)
+            inner = old.object_id if old and old.mode == DIRECTORY else None
+            if written := self._edit_tree(inner, inner_edits):
+                entries[name] = Entry(DIRECTORY, written)
+            elif inner:
+                del entries[name]
+        if not entries:
+            return None
+        # Git sorts a directory as if its name ended in a slash.
+        ordered = sorted(entries.items(), key=lambda e: e[0] + b"/" * (e[1].mode == DIRECTORY))
+        data = b"".join(b"%o %s\0%s" % (e.mode, n, bytes.fromhex(e.object_id)) for n, e in ordered)
+        return self._write(pygit2.enums.ObjectType.TREE, data)
+
+    def patch(self, old: str, new: str) -> bytes:
+        """A diff for `git apply`, untouched by the user's diff settings."""
+        if old == new:
+            return b""
+        return self.git.run("diff-tree", "-p", "-M", "--binary", "--no-color", old, new)
+
+    def export(self, commit: str, known: str) -> None:
+        """Copy into the user's repository what `commit` has beyond `known`, which it holds."""
+        wanted = f"{commit}\n^{known}\n".encode()
+        pack = self.git.run("pack-objects", "--revs", "--local", "--stdout", "-q", stdin=wanted)
+        self.repository.git.run("unpack-objects", "-q", stdin=pack)
+
+
+def split_lines(data: bytes) -> list[bytes]:
+    """Lines as git counts them, with their endings."""
+    *lines, last = data.split(b"\n")
+    return [line + b"\n" for line in lines] + ([last] if last else [])
+
+
+def hunks(old: bytes, new: bytes) -> list[Hunk]:
+    options = pygit2.enums.DiffOption
+    patch = pygit2.Patch.create_from(
+        old, new, flag=options.FORCE_TEXT | options.INDENT_HEURISTIC, context_lines=0
+    )
+
+    def lines(start: int, count: int) -> range:
+        first = start - 1 if count else start  # An empty side names the line before it.
+        return range(first, first + count)
+
+    return [
+        Hunk(lines(hunk.old_start, hunk.old_lines), lines(hunk.new_start, hunk.new_lines))
+        for hunk in patch.hunks
+    ]

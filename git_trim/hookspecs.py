@@ -1,0 +1,39 @@
+"""The pluggy hooks, and the manager that finds plugins by their entry points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from git_trim.environment import Environment, Reviewer
+    from git_trim.trajectory.events import LogReader
+
+hookspec = pluggy.HookspecMarker("git_trim")
+hookimpl = pluggy.HookimplMarker("git_trim")
+
+
+class Hooks:
+    @hookspec
+    def git_trim_environments(
+        self,
+    ) -> Mapping[str, Callable[[], type[Environment] | type[Reviewer]]]:
+        """Map each name for `--env` to a function that imports and returns its class."""
+        raise NotImplementedError
+
+    @hookspec
+    def git_trim_log_readers(self) -> Sequence[LogReader]:
+        """Return readers for agents' logs."""
+        raise NotImplementedError
+
+
+@cache
+def plugin_manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("git_trim")
+    manager.add_hookspecs(Hooks)
+    manager.load_setuptools_entrypoints("git_trim")
+    manager.check_pending()
+    return manager

@@ -1,0 +1,1 @@
+"""Turning runs in an environment into answers that can be trusted."""

@@ -1,0 +1,1 @@
+"""Cutting a diff into pieces, and building a tree from any set of them."""

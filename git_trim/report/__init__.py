@@ -1,0 +1,1 @@
+"""A result, worded for people and programs."""

@@ -1,0 +1,1 @@
+"""Reasons, visible without a test run, to protect a piece or to suspect it."""

@@ -1,0 +1,1 @@
+"""What the parsed languages tell about a file: statements, comments and names."""

@@ -1,0 +1,1 @@
+"""How the change came about: steps from commits, notes and logs."""

@@ -1,0 +1,92 @@
+"""Steps from snapshots of the tree: commits and checkpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from git_trim.git.changes import MAX_FILE_BYTES, FileChange
+from git_trim.git.span import Span
+from git_trim.git.store import Entry, Store, hunks
+from git_trim.trajectory.model import Authorship, Step, Trajectory
+
+
+def read_commit_steps(store: Store, span: Span, changes: Sequence[FileChange]) -> Trajectory:
+    steps = [Step(c.message.partition("\n")[0], c.message, c.id) for c in span.commits]
+    merges = {number for number, commit in enumerate(span.commits) if len(commit.parents) > 1}
+    first_parent = span.commits[0].parents[:1] if span.commits else ()
+    return follow_snapshots(store, "commits", (*first_parent, span.base)[0], steps, changes, merges)
+
+
+def follow_snapshots(
+    store: Store,
+    format_name: str,
+    start: str,
+    steps: list[Step],
+    changes: Sequence[FileChange],
+    others_steps: Collection[int] = (),
+) -> Trajectory:
+    """Trace the changed lines through `steps`, each of which has a commit, from `start` on."""
+    trajectory = Trajectory(format_name, steps)
+    versions: dict[str, list[tuple[int, Entry | None]]] = {}
+    created = set()
+    previous = start
+    for number, step in enumerate(steps):
+        assert step.commit
+        for path, old, new in store.differences(previous, step.commit):
+            step.paths.append(path)
+            if old is None and path not in versions and number not in others_steps:
+                created.add(path)
+            versions.setdefault(path, []).append((number, new))
+        trajectory.edits += len(step.paths)
+        previous = step.commit
+    for change in changes:
+        history = versions.get(change.path, [])
+        if change.old_path != change.path:
+            earlier = [version for version in versions.get(change.old_path, []) if version[1]]
+            history = sorted(earlier + history, key=lambda version: version[0])
+        trajectory.authorship[change.path] = _trace(store, change, history, others_steps)
+    for path in sorted(created - {change.path for change in changes}):
+        last = [entry for _, entry in versions[path] if entry][-1]
+        if _is_small_file(store, last):
+            trajectory.deleted_scripts[path] = store.read(last.object_id)
+    return trajectory
+
+
+def _trace(
+    store: Store,
+    change: FileChange,
+    history: list[tuple[int, Entry | None]],
+    others_steps: Collection[int],
+) -> Authorship:
+    authorship = Authorship(last_step=history[-1][0] if history else None)
+    if not change.is_text:
+        return authorship
+    texts = (
+        (step, store.read(entry.object_id) if entry and _is_small_file(store, entry) else b"")
+        for step, entry in history
+    )
+    # Per line of the current version: the step that wrote it, and its line in the base.
+    origins: list[tuple[int | None, int | None]] = [(None, n) for n in range(len(change.old_lines))]
+    deleted_by: dict[int, int | None] = {}
+    current = b"".join(change.old_lines)
+
+    def advance(step: int | None, text: bytes) -> None:
+        for hunk in reversed(hunks(current, text)):
+            replaced = slice(hunk.old.start, hunk.old.stop)
+            deleted_by.update((line, step) for _, line in origins[replaced] if line is not None)
+            origins[replaced] = [(step, None)] * len(hunk.new)
+
+    for step, text in texts:
+        advance(step, text)
+        current = text
+    advance(None, b"".join(change.new_lines))  # Work that no snapshot holds has no step.
+    for hunk in change.hunks:
+        authorship.added |= {n: by for n in hunk.new if (by := origins[n][0]) is not None}
+        authorship.deleted |= {n: by for n in hunk.old if (by := deleted_by.get(n)) is not None}
+    authorship.others_added = {n for n, by in authorship.added.items() if by in others_steps}
+    authorship.others_deleted = {n for n, by in authorship.deleted.items() if by in others_steps}
+    return authorship
+
+
+def _is_small_file(store: Store, entry: Entry) -> bool:
+    return entry.is_file and store.size(entry.object_id) <= MAX_FILE_BYTES
