@@ -1,0 +1,204 @@
+"""Settings: a file's values, overridden by flags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from git_trim.errors import TrimError
+
+if TYPE_CHECKING:
+    from git_trim.environment import Plugin
+
+SETTINGS_VERSION = 1
+OWN_FILE = ".git-trim.toml"
+LEVELS = ("step", "file", "edit", "statement")
+FORMATS = ("text", "json", "markdown", "html")
+HOOK_MODES = ("stop", "warn", "apply")
+
+
+@dataclass(frozen=True)
+class Settings:
+    test: tuple[str, ...] = ()
+    saved_test: tuple[str, ...] = ()  # The file's commands, even when a flag overrides them.
+    setup: str | None = None
+    aggressive: bool = False
+    check: bool = False
+    level: str = "statement"
+    format: str = "text"
+    jobs: int | None = None
+    max_runs: int | None = None
+    max_time: float | None = None
+    timeout: float | None = None
+    env: tuple[str | Plugin, ...] = ("local",)
+    env_option: Mapping[str, str] = field(default_factory=dict)  # By KEY or ENVIRONMENT.KEY.
+    env_tables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    log: str | None = None
+    trust_log: bool = False
+    staged: bool = False
+    worktree: bool = False
+    keep: tuple[str, ...] = ()
+    no_cache: bool = False
+    hook: str = "stop"
+    branches: tuple[str, ...] = ()
+
+    def overridden(self, values: Mapping[str, Any], origin: str) -> Settings:
+        """These settings with `values` laid over them. None stands for "not given"."""
+        checked = {}
+        for key, value in values.items():
+            name = key.replace("-", "_")
+            if value is None:
+                continue
+            if name not in _READERS:
+                raise _unknown_setting(key, origin)
+            try:
+                checked[name] = _READERS[name](value)
+            except ValueError as error:
+                raise TrimError(
+                    f"In {origin}, '{key}' must be {error}, not {value!r}.", "Correct that value."
+                ) from None
+        if checked.pop("json", False):
+            checked["format"] = "json"
+        if "env_option" in checked:
+            checked["env_option"] = {**self.env_option, **checked["env_option"]}
+        return replace(self, **checked)
+
+
+def load_settings(root: Path) -> Settings:
+    path, table = find_settings(root)
+    version = table.pop("version", SETTINGS_VERSION)
+    if version != SETTINGS_VERSION:
+        raise TrimError(
+            f"{path.name} has settings version {version!r}; this release reads {SETTINGS_VERSION}.",
+            "Upgrade git trim.",
+        )
+    tables = {
+        name: _options(table.pop(name))
+        for name, value in list(table.items())
+        if isinstance(value, dict) and name.replace("-", "_") not in _READERS
+    }
+    settings = Settings(env_tables=tables).overridden(table, path.name)
+    return replace(settings, saved_test=settings.test)
+
+
+def find_settings(root: Path) -> tuple[Path, dict[str, Any]]:
+    """The file that holds the settings, or would, and its values."""
+    own, shared = root / OWN_FILE, root / "pyproject.toml"
+    if own.exists():
+        table = _parse(own)
+        return own, _our_table(table) or table  # People paste the pyproject form here too.
+    if shared.exists() and b"git-trim" in shared.read_bytes():
+        table = _our_table(_parse(shared))
+        if table is not None:
+            return shared, table
+    return own, {}
+
+
+def _our_table(document: dict[str, Any]) -> dict[str, Any] | None:
+    tools = document.get("tool")
+    table = tools.get("git-trim") if isinstance(tools, dict) else None
+    return table if isinstance(table, dict) else None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise TrimError(
+            f"{path.name} is not valid TOML: {error}.", "Correct the file and save it as UTF-8."
+        ) from None
+
+
+def _unknown_setting(key: str, origin: str) -> TrimError:
+    from difflib import get_close_matches
+
+    if key in ("apply", "branch", "output", "interactive"):
+        return TrimError(f"'{key}' cannot be set in {origin}.", f"Remove it, and pass --{key}.")
+    known = [name.replace("_", "-") for name in _READERS]
+    near = get_close_matches(key, known, n=1)
+    return TrimError(
+        f"'{key}' in {origin} is not a setting.",
+        f"Did you mean '{near[0]}'?" if near else f"The settings are: {', '.join(known)}.",
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str | Path) or not str(value).strip() or "\0" in str(value):
+        raise ValueError("text that is not empty")
+    return str(value)
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(_text, value if isinstance(value, list | tuple) else [value]))
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def _count(value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise ValueError("a whole number from 1 up")
+    return value
+
+
+def _seconds(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e9:
+        raise ValueError("a number of seconds above 0")
+    return float(value)
+
+
+def _one_of(choices: tuple[str, ...]) -> Callable[[object], object]:
+    def read(value: object) -> object:
+        if value not in choices:
+            raise ValueError("one of " + ", ".join(choices))
+        return value
+
+    return read
+
+
+def _environments(value: object) -> tuple[object, ...]:
+    chosen = tuple(value) if isinstance(value, list | tuple) else (value,)
+    if not chosen or not all(isinstance(one, str) or hasattr(one, "options") for one in chosen):
+        raise ValueError("the name of an environment, or a list of them")
+    return chosen
+
+
+def _options(value: object) -> dict[str, str]:
+    if isinstance(value, Mapping):
+        return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in value.items()}
+    pairs = [text.partition("=") for text in _texts(value)]
+    if not all(key and equals for key, equals, _ in pairs):
+        raise ValueError("of the form KEY=VALUE")
+    return {key: option for key, _, option in pairs}
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "test": _texts,
+    "setup": _text,
+    "aggressive": _flag,
+    "check": _flag,
+    "level": _one_of(LEVELS),
+    "format": _one_of(FORMATS),
+    "json": _flag,
+    "jobs": _count,
+    "max_runs": _count,
+    "max_time": _seconds,
+    "timeout": _seconds,
+    "env": _environments,
+    "env_option": _options,
+    "log": _text,
+    "trust_log": _flag,
+    "staged": _flag,
+    "worktree": _flag,
+    "keep": _texts,
+    "no_cache": _flag,
+    "hook": _one_of(HOOK_MODES),
+    "branches": _texts,
+}
