@@ -28,6 +28,15 @@ if TYPE_CHECKING:
     from git_trim.result import Reason as Reason
     from git_trim.result import Result as Result
     from git_trim.result import Verdict as Verdict
+    from git_trim.trajectory.events import EditCall as EditCall
+    from git_trim.trajectory.events import Event as Event
+    from git_trim.trajectory.events import LogReader as LogReader
+    from git_trim.trajectory.events import ShellCall as ShellCall
+    from git_trim.trajectory.events import Snapshot as Snapshot
+    from git_trim.trajectory.events import Submission as Submission
+    from git_trim.trajectory.events import TextEdit as TextEdit
+    from git_trim.trajectory.logfile import LogFile as LogFile
+    from git_trim.trajectory.logfile import Record as Record
 
 __version__ = "0.1.0"
 
@@ -39,6 +48,8 @@ _NAMES_BY_MODULE = {
     "git.command": "Git clean_variables",
     "hookspecs": "hookimpl",
     "result": "PieceResult Reason Result Verdict",
+    "trajectory.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
+    "trajectory.logfile": "LogFile Record",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = list(_HOMES)
