@@ -1,0 +1,1 @@
+"""Benchmarks that drive the installed command from outside. See docs/benchmarks.md."""
