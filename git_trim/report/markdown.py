@@ -80,9 +80,9 @@ def _row(row: Row) -> str:
 
 
 def _how_to_take(result: Result, room: int) -> str:
-    command = literal(result.next_command or "")
-    if _size([command]) > room // 4:
-        command = ""
+    command = result.next_command or ""
+    if literal(command) != command or _size([command]) > room // 4:
+        command = ""  # Escaped or shortened, it would be another command.
     if result.applied_to:
         applied = f"Applied to {prose(shorten(result.applied_to, 200))}."
         return f"{applied} Next: {code(command)}" if command else applied
