@@ -17,8 +17,8 @@ from git_trim.result import PieceResult, Result, Verdict
 MAX_DIFF_LINES = 50_000  # Past this a browser labours; further files list only their pieces.
 _SHORT_DIFF_LINES = 400  # Up to this, files with nothing to review start open too.
 _MEANINGS = {
-    Verdict.NEEDED: "the tests notice its absence",
-    Verdict.SLOP: "not needed, and we know why",
+    Verdict.NEEDED: "the tests miss it",
+    Verdict.SLOP: "unneeded, for a known reason",
     Verdict.UNTESTED: "no test is known to need it",
     Verdict.PROTECTED: "never removed",
 }
@@ -192,7 +192,7 @@ def _block(row: Row, shown: str, anchor: int | None, explain: bool) -> str:
     evidence = f" {_sentence(piece.evidence)} {_step_links(row.pieces)}" if explain else ""
     identity = "" if anchor is None else f' id="row-{anchor}"'
     return (
-        f'<div class="block {piece.verdict}{" removed" * piece.removed}"{identity}>'
+        f'<div class="block {piece.verdict}"{identity}>'
         f"<div>{shown}</div><aside>{_badge(piece)}{evidence}</aside></div>\n"
     )
 

@@ -35,12 +35,12 @@ class Page(HTMLParser):
 def test_each_line_has_its_verdict_and_evidence(repo):
     page = Page(sloppy_result(repo))
     kind, text = page.block_with("DEBUG add")
-    assert kind == "block slop removed"
+    assert kind == "block slop"
     assert "slop: debug It prints a for debugging." in text
     assert (
         page.block_with("return a - b")[0] == page.block_with("return a + b")[0] == "block needed"
     )
-    assert page.block_with("import calc")[0] == "block slop removed"
+    assert page.block_with("import calc")[0] == "block slop"
 
 
 def test_the_timeline_has_every_step_and_what_it_left():
@@ -54,7 +54,7 @@ def test_the_timeline_has_every_step_and_what_it_left():
 def test_a_piece_without_lines_is_shown(repo):
     binary = piece("shot.png", [], reason="scratch", summary="new binary file")
     result = committed_result(repo, {"a": ""}, {"shot.png": b"\0"}, {}, pieces=[binary])
-    assert Page(result).block_with("new binary file")[0] == "block slop removed"
+    assert Page(result).block_with("new binary file")[0] == "block slop"
 
 
 def test_other_peoples_text_stays_text():

@@ -1,0 +1,1 @@
+"""Posting a result on GitHub and GitLab."""

@@ -1,0 +1,69 @@
+"""Making a CI job's checkout fit to trim in."""
+
+from __future__ import annotations
+
+import os
+from base64 import b64encode
+
+from git_trim.errors import TrimError
+from git_trim.forge.job import Job
+from git_trim.git.command import NO_HOOKS
+from git_trim.git.repository import Repository
+
+
+def request_range(repository: Repository, job: Job) -> str | None:
+    """The request's own commits, fetched if the clone lacks them. None outside its job."""
+    if not (job.base and job.head):
+        return None
+    # All of the history, as a cut in it can make git choose the wrong merge base.
+    shallow = repository.git.text("rev-parse", "--is-shallow-repository") == "true"
+    if shallow or not (repository.resolve(job.base) and repository.resolve(job.head)):
+        done = repository.git.using(*NO_HOOKS, **_fetch_variables(repository, job)).attempt(
+            *("fetch", "--quiet", "--no-tags", "--no-recurse-submodules"),
+            *(["--unshallow"] if shallow else []),
+            *("--end-of-options", "origin", job.base, job.head),
+        )
+        if done.returncode:
+            raise TrimError(
+                "Cannot fetch the request's history from origin.",
+                "Let the token read the repository, or have CI make a full clone.",
+                os.fsdecode(done.stderr),
+            )
+    return f"{job.base}..{job.head}"
+
+
+def keep_token_from_tests(repository: Repository, job: Job) -> None:
+    """Refuse to go on if the tests could find a token."""
+    if job.trusts_fork:
+        raise TrimError(
+            "This job has the repository's rights, and trimming would run a fork's code in it.",
+            "Trim on the pull_request event with --save, and post from this job with --result.",
+        )
+    if os.environ.get("GITHUB_ACTIONS") and _stores_token(repository):
+        raise TrimError(
+            "The checkout keeps a token in its git configuration, where the tests could read it.",
+            "Give actions/checkout `persist-credentials: false`.",
+        )
+
+
+def _stores_token(repository: Repository) -> bool:
+    stored = repository.git.optional(
+        *("config", "--local", "--includes", "--get-regexp"),
+        *(r"^http\..*extraheader$", "^(AUTHORIZATION|[Aa]uthorization):"),
+    )
+    return stored is not None
+
+
+def _fetch_variables(repository: Repository, job: Job) -> dict[str, str]:
+    """The token, for one git process and one server: in no file and on no command line."""
+    variables = {"GIT_TERMINAL_PROMPT": "0"}
+    server = os.environ.get("GITHUB_SERVER_URL")
+    if job.forge == "github" and server and job.token and not _stores_token(repository):
+        secret = b64encode(os.fsencode(f"x-access-token:{job.token}")).decode()
+        index = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        variables |= {
+            "GIT_CONFIG_COUNT": str(index + 1),
+            f"GIT_CONFIG_KEY_{index}": f"http.{server}/.extraheader",
+            f"GIT_CONFIG_VALUE_{index}": f"Authorization: Basic {secret}",
+        }
+    return variables
