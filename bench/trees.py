@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bench.processes import git, run
+from bench.processes import git, passes, run
 
 # A path, "+" for a line gained or "-" for one lost, and the line.
 Change = tuple[str, str, str]
@@ -51,3 +51,10 @@ def patched_tree(repo: Path, base: str, patch: str) -> str:
         run("git", "read-tree", base, cwd=repo, env=index)
         run("git", "apply", "--cached", "--allow-empty", cwd=repo, env=index, stdin=patch)
         return run("git", "write-tree", cwd=repo, env=index).strip()
+
+
+def passes_on(repo: Path, tree: str, command: str) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        git(repo, "archive", "--output", f"{folder}/tree.tar", tree)
+        run("tar", "-xf", "tree.tar", cwd=Path(folder))
+        return passes(command, Path(folder))

@@ -1,0 +1,1 @@
+"""Long, messy branches on real library code, generated from a seed with an answer per line."""

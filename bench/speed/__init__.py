@@ -1,0 +1,1 @@
+"""Test runs, wall time and memory, beside slopcut."""
