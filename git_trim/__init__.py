@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from git_trim.trajectory.events import TextEdit as TextEdit
     from git_trim.trajectory.logfile import LogFile as LogFile
     from git_trim.trajectory.logfile import Record as Record
+    from git_trim.trajectory.patches import edits_in_hunks as edits_in_hunks
+    from git_trim.trajectory.patches import file_patches as file_patches
 
 __version__ = "0.1.0"
 
@@ -50,6 +52,7 @@ _NAMES_BY_MODULE = {
     "result": "PieceResult Reason Result Verdict",
     "trajectory.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
     "trajectory.logfile": "LogFile Record",
+    "trajectory.patches": "edits_in_hunks file_patches",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = list(_HOMES)

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from git_trim.trajectory.logfile import LogFile
 
+# Test runners open with what they run and close with the outcome. The middle is not kept.
+_OUTPUT_HEAD, _OUTPUT_TAIL = 1000, 3000
+
 
 @dataclass(frozen=True, slots=True)
 class TextEdit:
@@ -45,6 +48,11 @@ class ShellCall:
     ran: bool = True  # False if it was refused or cancelled.
     id: str = ""
 
+    def __post_init__(self) -> None:
+        if len(self.output) > _OUTPUT_HEAD + _OUTPUT_TAIL + 1:
+            excerpt = f"{self.output[:_OUTPUT_HEAD]}\n{self.output[-_OUTPUT_TAIL:]}"
+            object.__setattr__(self, "output", excerpt)
+
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
@@ -69,11 +77,14 @@ Event = EditCall | ShellCall | Snapshot | Submission
 class Log:
     format: str
     events: list[EditCall | ShellCall | Snapshot] = field(default_factory=list)  # Oldest first.
-    patch: str = ""  # The submission, if there is one.
+    patch: str = ""  # The submission, if there is one; it may change a file more than once.
 
 
 class LogReader(Protocol):
-    """Reads one format. A module with these three names will do."""
+    """Reads one format. A module with these three names will do.
+
+    For `--log auto` it may also have `latest_log(root: Path) -> Path | None`.
+    """
 
     @property
     def FORMAT(self) -> str: ...

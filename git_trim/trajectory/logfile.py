@@ -14,7 +14,7 @@ from git_trim.errors import TrimError
 
 #: One JSON value is parsed whole. A log of many lines may be of any length.
 MAX_RECORD_CHARACTERS = 256 << 20
-_HEAD_RECORDS = 200
+_HEAD_RECORDS, _HEAD_CHARACTERS = 200, 16 << 20
 _OPENERS = {".gz": "gzip", ".xz": "lzma"}
 
 
@@ -70,24 +70,37 @@ class LogFile:
         self.path = path
 
     @cached_property
-    def _first_values(self) -> list[Any]:
-        return list(islice(self._values(), _HEAD_RECORDS))
+    def _opening(self) -> tuple[list[Any], bool]:
+        """The first values, and whether they are all."""
+        values: list[Any] = []
+        total = 0
+        for value, size in self._values():
+            values.append(value)
+            if len(values) == _HEAD_RECORDS or total > _HEAD_CHARACTERS:
+                return values, False
+            total += size
+        return values, True
 
     @property
     def head(self) -> list[Record]:
         """The first records: enough to tell the format by."""
-        return list(islice(_flatten(self._first_values), _HEAD_RECORDS))
+        return list(islice(_flatten(self._opening[0]), _HEAD_RECORDS))
+
+    @property
+    def first(self) -> Record:
+        """The first record, read without the rest of the head."""
+        return next(self.records(), Record())
 
     def records(self) -> Iterator[Record]:
         """Each line, or the one document, or the members of a list. A folder has none."""
-        is_all = len(self._first_values) < _HEAD_RECORDS
-        return _flatten(self._first_values if is_all else self._values())
+        values, is_all = vars(self).get("_opening", ([], False))
+        return _flatten(values if is_all else (value for value, _ in self._values()))
 
     def text(self) -> str:
         with self._open() as stream:
             return self._checked(stream.read(MAX_RECORD_CHARACTERS))
 
-    def _values(self) -> Iterator[Any]:
+    def _values(self) -> Iterator[tuple[Any, int]]:
         if self.path.is_dir():
             return
         with self._open() as stream:
@@ -97,12 +110,12 @@ class LogFile:
                 if value is None and first and line.lstrip().startswith(("{", "[")):
                     # An indented document, unless the first of many lines is damaged.
                     second = stream.readline(MAX_RECORD_CHARACTERS)
-                    if type(value := _parse(second)) is not dict or second[0].isspace():
+                    if type(value := _parse(second)) is not dict or second[:1].isspace():
                         rest = stream.read(MAX_RECORD_CHARACTERS)
                         value = _parse(self._checked(line + second + rest))
                 first = first and line.isspace()
                 if type(value) in (dict, list):
-                    yield value
+                    yield value, len(line)
 
     def _open(self) -> IO[str]:
         opener = import_module(_OPENERS.get(self.path.suffix, "io")).open

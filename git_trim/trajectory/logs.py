@@ -10,29 +10,37 @@ from zlib import error as ZlibError
 
 from git_trim.errors import TrimError
 from git_trim.hookspecs import plugin_manager
-from git_trim.trajectory.events import Event, Log, LogReader, ShellCall, Snapshot, Submission
+from git_trim.trajectory.events import Event, Log, LogReader, ShellCall, Submission
 from git_trim.trajectory.logfile import LogFile
+from git_trim.trajectory.runners import may_check
 
-# Test runners open with what they run and close with the outcome.
-_OUTPUT_HEAD, _OUTPUT_TAIL = 1500, 4500
+
+def find_log(choice: str | Path, root: Path) -> Path:
+    """The path given to --log; for "auto", the latest log of the checkout at `root`."""
+    if choice != "auto":
+        return Path(choice).expanduser()
+    finders = (getattr(reader, "latest_log", None) for reader in _readers())
+    found: list[Path] = [path for find in finders if find and (path := find(root))]
+    if not found:
+        raise TrimError(
+            f"No Claude Code or Codex log was found for {root}.",
+            "Give the log's path: --log FILE",
+        )
+    return max(found, key=lambda path: path.stat().st_mtime)
 
 
 def read_log(path: Path) -> Log:
     """Read a log file or folder. Raises TrimError if it is none."""
-    source = LogFile(path)
-    readers: list[LogReader] = [
-        reader for group in plugin_manager().hook.git_trim_log_readers() for reader in group
-    ]
+    source, readers = LogFile(path), _readers()
     try:
         reader = next((reader for reader in readers if reader.recognises(source)), None)
         if reader is None:
             raise TrimError(
-                f"{path} is not an agent's log, or it is cut off or damaged.",
+                f"{path} is not an agent's log, or it is cut off, or not saved as UTF-8.",
                 f"Give a log in one of these formats: {', '.join(r.FORMAT for r in readers)}.",
             )
         log = _collect(reader.FORMAT, reader.read(source))
-        beside = path.with_name("patch.diff") if path.name else path
-        if not log.patch and beside.is_file():
+        if not log.patch and (beside := path.parent / "patch.diff").is_file():
             log.patch = LogFile(beside).text()
     except (OSError, EOFError, LZMAError, ZlibError) as error:
         raise TrimError(
@@ -42,18 +50,17 @@ def read_log(path: Path) -> Log:
     return log
 
 
+def _readers() -> list[LogReader]:
+    return [reader for group in plugin_manager().hook.git_trim_log_readers() for reader in group]
+
+
 def _collect(format_name: str, events: Iterable[Event]) -> Log:
-    log, seen = Log(format_name), set()
+    log = Log(format_name)
     for event in events:
         if isinstance(event, Submission):
             log.patch = event.patch
-            continue
-        if not isinstance(event, Snapshot) and event.id:
-            if event.id in seen:
-                continue
-            seen.add(event.id)
-        if isinstance(event, ShellCall) and len(event.output) > _OUTPUT_HEAD + _OUTPUT_TAIL:
-            excerpt = f"{event.output[:_OUTPUT_HEAD]}\n{event.output[-_OUTPUT_TAIL:]}"
-            event = replace(event, output=excerpt)
-        log.events.append(event)
+        elif isinstance(event, ShellCall) and event.output and not may_check(event.command):
+            log.events.append(replace(event, output=""))  # Most of a long log is such output.
+        else:
+            log.events.append(event)
     return log

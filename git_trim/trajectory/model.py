@@ -55,3 +55,5 @@ class Trajectory:
     edits: int = 0
     failed_edits: int = 0
     commands: int = 0
+    first_runs: list[CheckRun] = field(default_factory=list)  # Made before the first step.
+    remarks: list[str] = field(default_factory=list)  # What was passed over, a sentence each.
