@@ -43,7 +43,7 @@ def measure_candidates(options: Options, targets: Targets) -> None:
     branch = project.branch("large-candidates", options.work)
     title = f"Own time between one test's end and the next one's start, {_FILES:,} files, median"
     table = Table(title, call=-8, runs=5, own_runs=8, seconds=8, ms_per_candidate=16, note=-1)
-    own = {}
+    own, errors = {}, 0
     with tools_for(branch, options.save) as tools:
         for call in ("git-trim", "slopcut"):
             if call not in options.skip:
@@ -55,9 +55,8 @@ def measure_candidates(options: Options, targets: Targets) -> None:
                     own[call] = _ms(median(gaps) - _test_seconds(branch))
                 costs = (outcome.runs, outcome.own_runs, outcome.seconds, own.get(call))
                 table.row(call, *costs, outcome.error)
-                targets.at_most(
-                    f"large-candidates: {call} gave no answer", int(bool(outcome.error)), 0
-                )
+                errors += bool(outcome.error)
+    targets.at_most("large-candidates: calls with no answer", errors, 0)
     if len(own) == 2:
         targets.ratio("large-candidates: ms against slopcut", own["git-trim"], own["slopcut"], 0.1)
 
