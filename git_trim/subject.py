@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
@@ -16,6 +17,10 @@ from git_trim.git.span import Source, Span, resolve_span
 from git_trim.git.store import Store
 from git_trim.trajectory.commits import read_commit_steps
 from git_trim.trajectory.model import Trajectory
+from git_trim.trajectory.recorded import read_recorded
+
+if TYPE_CHECKING:
+    from git_trim.trajectory.events import Log
 
 
 @dataclass(frozen=True)
@@ -36,18 +41,69 @@ def open_subject(
     repository: Repository,
     revisions: str | None,
     source: Source = Source.COMMITS,
-    log: str | Path | None = None,
+    log: str | Path | Log | None = None,
+    patch: str | Path | None = None,
 ) -> Iterator[Subject]:
+    """The diff in the file `patch`, applied to the range's end, takes the place of the range.
+
+    So does the log's submitted diff if the range is empty.
+    """
     with temporary_folder() as folder:
         store = Store(repository, folder)
+        agent_log = _read_log(log, repository) if isinstance(log, str | Path) else log
+        submission = _read_patch(patch) if patch else agent_log.patch if agent_log else ""
+        if submission and revisions is None and (patch or not repository.default_branch):
+            revisions = "HEAD"
         span = resolve_span(repository, revisions, uncommitted=source is not Source.COMMITS)
         if source is not Source.COMMITS:
             span = _with_uncommitted_work(store, span, source)
-        changes = read_changes(store, span.base, span.head)
+        changes = [] if patch else read_changes(store, span.base, span.head)
+        remarks: list[str] = []
+        if not changes and submission.strip() and source is Source.COMMITS:
+            from git_trim.trajectory.submission import commit_submission
+
+            head, remarks = commit_submission(store, span.head, submission)
+            span = Span(span.head, head, (), Source.PATCH, span.branch)
+            changes = read_changes(store, span.base, span.head)
         if not changes:
             raise _nothing_to_trim(span)
-        trajectory = read_commit_steps(store, span, changes)
+        trajectory = read_recorded(store, span, changes, read_commit_steps(store, span, changes))
+        if agent_log:
+            trajectory = _with_log(agent_log, trajectory, store, span, changes)
+        trajectory.remarks += remarks
         yield Subject(repository, store, span, changes, trajectory)
+
+
+def _read_log(choice: str | Path, repository: Repository) -> Log:
+    from git_trim.trajectory.logs import find_log, read_log
+
+    return read_log(find_log(choice, repository.root))
+
+
+def _read_patch(path: str | Path) -> str:
+    return Path(path).read_bytes().decode("utf-8-sig", "surrogateescape")
+
+
+def _with_log(
+    log: Log, from_git: Trajectory, store: Store, span: Span, changes: list[FileChange]
+) -> Trajectory:
+    """The log gives the steps. Whose lines are protected, and what commits say, still holds."""
+    from git_trim.trajectory.align import align
+
+    trajectory = align(log, store, span, changes, strict=True)
+    for path, recorded in from_git.authorship.items():
+        trajectory.authorship[path].others_added |= recorded.others_added
+        trajectory.authorship[path].others_deleted |= recorded.others_deleted
+    if not trajectory.steps:
+        from_git.checks = trajectory.checks or from_git.checks
+        from_git.remarks.append("The log shows no edit of this repository, so it gives no steps.")
+        return from_git
+    messages = "\n".join(commit.message for commit in span.commits)
+    for step in trajectory.steps:
+        step.message = messages
+    trajectory.checks = trajectory.checks or from_git.checks
+    trajectory.deleted_scripts = from_git.deleted_scripts | trajectory.deleted_scripts
+    return trajectory
 
 
 def _with_uncommitted_work(store: Store, span: Span, source: Source) -> Span:
@@ -67,6 +123,11 @@ def _with_uncommitted_work(store: Store, span: Span, source: Source) -> Span:
 
 
 def _nothing_to_trim(span: Span) -> TrimError:
+    if span.source is Source.PATCH:
+        return NothingToTrim(
+            f"The submitted patch is in {span.base[:8]} already.",
+            "Name the commit that the agent started from: git trim BASE..HEAD",
+        )
     if span.source is Source.COMMITS:
         return NothingToTrim(
             f"The range {span.base[:8]}..{span.head[:8]} is empty: it changes nothing.",

@@ -87,6 +87,8 @@ class Portable:
         for number, word in enumerate(command.words[1:], 1):
             is_code = invocation.kind == SNIPPET and number == invocation.at
             words.append(relocate(word, place, self._directory) if is_code else self._word(word))
+        #: The path in the tree of the file that is run.
+        self.script = place(invocation.script) if invocation.script else None
         if directory is None and not self.paths:
             self.is_self_contained = False
         self.known_runner = (
@@ -97,7 +99,7 @@ class Portable:
         parts = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
         for text, original in zip(words, command.words, strict=True):
             is_pattern = not original.is_quoted and re.fullmatch(r"[\w./*?-]+", text)
-            parts.append(text if is_pattern else shlex.quote(text))
+            parts.append(text if is_pattern else _quoted(text))
         if words[0] == "npx" and words[1] != "--no-install":
             parts.insert(len(variables) + 1, "--no-install")
         if self._directory != ".":
@@ -194,6 +196,11 @@ def _last_check(line: str, root: str, directory: str) -> Portable | None:
             if portable.is_self_contained:
                 return portable
     return None
+
+
+def _quoted(word: str) -> str:
+    """People read these commands before they consent, so the quoting must be plain."""
+    return f'"{word}"' if "'" in word and not re.search(r'["$`\\!]', word) else shlex.quote(word)
 
 
 def _not_an_option(path: str) -> str:

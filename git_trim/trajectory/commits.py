@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 
 from git_trim.git.changes import MAX_FILE_BYTES, FileChange
 from git_trim.git.span import Span
-from git_trim.git.store import Entry, Store, hunks
+from git_trim.git.store import Entry, Store
+from git_trim.trajectory.blame import Blame
 from git_trim.trajectory.model import Authorship, Step, Trajectory
 
 
@@ -58,31 +59,15 @@ def _trace(
     history: list[tuple[int, Entry | None]],
     others_steps: Collection[int],
 ) -> Authorship:
-    authorship = Authorship(last_step=history[-1][0] if history else None)
+    last_step = history[-1][0] if history else None
     if not change.is_text:
-        return authorship
-    texts = (
-        (step, store.read(entry.object_id) if entry and _is_small_file(store, entry) else b"")
-        for step, entry in history
-    )
-    # Per line of the current version: the step that wrote it, and its line in the base.
-    origins: list[tuple[int | None, int | None]] = [(None, n) for n in range(len(change.old_lines))]
-    deleted_by: dict[int, int | None] = {}
-    current = b"".join(change.old_lines)
-
-    def advance(step: int | None, text: bytes) -> None:
-        for hunk in reversed(hunks(current, text)):
-            replaced = slice(hunk.old.start, hunk.old.stop)
-            deleted_by.update((line, step) for _, line in origins[replaced] if line is not None)
-            origins[replaced] = [(step, None)] * len(hunk.new)
-
-    for step, text in texts:
-        advance(step, text)
-        current = text
-    advance(None, b"".join(change.new_lines))  # Work that no snapshot holds has no step.
-    for hunk in change.hunks:
-        authorship.added |= {n: by for n in hunk.new if (by := origins[n][0]) is not None}
-        authorship.deleted |= {n: by for n in hunk.old if (by := deleted_by.get(n)) is not None}
+        return Authorship(last_step=last_step)
+    blame = Blame(b"".join(change.old_lines))
+    for step, entry in history:
+        is_readable = entry and _is_small_file(store, entry)
+        blame.advance(step, store.read(entry.object_id) if entry and is_readable else b"")
+    authorship = blame.finish(b"".join(change.new_lines), change)
+    authorship.last_step = last_step
     authorship.others_added = {n for n, by in authorship.added.items() if by in others_steps}
     authorship.others_deleted = {n for n, by in authorship.deleted.items() if by in others_steps}
     return authorship

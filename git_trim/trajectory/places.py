@@ -1,0 +1,76 @@
+"""Finding this repository in the paths of the agent's machine."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+
+from git_trim.trajectory.activity import TREE, Activity, Run
+from git_trim.trajectory.events import TextEdit
+from git_trim.trajectory.shell import START, locate
+
+_MAX_DEPTH = 64
+
+
+class Places:
+    def __init__(self, roots: Collection[str]) -> None:
+        self._roots = sorted({*roots, TREE}, key=len, reverse=True)
+
+    def __call__(self, path: str) -> str | None:
+        """The path in the tree, "." for its root, or None if it lies outside."""
+        for root in self._roots:
+            if f"{path}/".startswith(root.rstrip("/") + "/"):
+                inside = path[len(root) :].lstrip("/")
+                return (inside or ".") if _is_safe(inside) else None
+        return None
+
+
+def find_places(
+    activity: Activity, changed: Collection[str], exists: Callable[[str], bool]
+) -> Places:
+    """The root is the prefix under which most of the log's paths are files of the repository."""
+    votes: Counter[str] = Counter()
+    worktrees = set()
+    for path in named_files(activity):
+        for root, inside in _splits(path):
+            if root != TREE and _is_safe(inside) and (inside in changed or exists(inside)):
+                # A longer match is less likely to be chance, and so is a file of the base.
+                votes[root] += (inside in changed) * 2 + exists(inside) * 2 + inside.count("/")
+                if root in activity.directories and inside in changed and exists(inside):
+                    worktrees.add(root)
+                break
+    if not votes:
+        return guess_places(activity)
+    best = max(votes, key=lambda root: (votes[root], root in activity.directories))
+    return Places({best, *worktrees, *([] if best.startswith(START) else [START])})
+
+
+def guess_places(activity: Activity) -> Places:
+    """With no repository to compare: where the agent started."""
+    named = [directory for directory in activity.directories if not directory.startswith(START)]
+    return Places({START, *named[:1]} - {"/"})
+
+
+def named_files(activity: Activity) -> list[str]:
+    """The files that were edited, and those that checks name."""
+    paths: dict[str, None] = {}
+    for deed in activity.deeds:
+        if isinstance(deed, TextEdit):
+            paths[deed.path] = None
+        elif isinstance(deed, Run) and not deed.invocation.snippet:
+            command = deed.invocation.command
+            files = (word.partition("::")[0] for word in command.words)
+            named = (name for name in files if posixpath.splitext(name)[1] or "/" in name)
+            paths |= dict.fromkeys(locate(command.directory, name) for name in named)
+    return list(paths)
+
+
+def _splits(path: str) -> Iterator[tuple[str, str]]:
+    parts = path.split("/", _MAX_DEPTH)
+    for at in range(2, len(parts)):
+        yield "/".join(parts[:at]), "/".join(parts[at:])
+
+
+def _is_safe(path: str) -> bool:
+    return path.isprintable() and not {"..", ".git"} & set(path.lower().split("/"))

@@ -1,0 +1,128 @@
+"""What a shell command appears to do to files, judged by its text alone."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from git_trim.trajectory.events import TextEdit
+from git_trim.trajectory.hazards import edits_files, named_paths
+from git_trim.trajectory.patches import file_patches
+from git_trim.trajectory.shell import SimpleCommand, locate
+
+_SUBSTITUTION = re.compile(r"(?<![A-Za-z])s([/|#@])((?:\\.|(?!\1)[^\\\n])*+)\1", re.DOTALL)
+_ADDRESS = re.compile(r"(?m)^\s*/(?:\\.|[^/\\\n])*+/(?:,/(?:\\.|[^/\\\n])*+/)?")
+_LINE_RANGE = re.compile(r"\b(\d{1,9})(?:,(\d{1,9}))? ?[dc](?![a-z])")
+
+
+@dataclass(frozen=True, slots=True)
+class ShellEdit(TextEdit):
+    loose: bool = False  # `new` is only text in which the written lines may be found.
+    fills: bool = False  # Whatever the file then held came from this command.
+    appended: bool = False
+    restored: bool = False  # Put back as last committed.
+
+
+def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> Iterator[TextEdit]:
+    """`known` has the text of the files that the agent wrote. All paths are absolute."""
+    program = command.program
+    arguments: list[str] = list(command.words[1:])
+    if program == "git":
+        if arguments[:1] == ["-C"] and len(arguments) > 2:
+            command.directory = locate(command.directory, arguments[1])
+            del arguments[:2]
+        program, arguments = " ".join(["git", *arguments[:1]]), arguments[1:]
+    names = [word for word in arguments if word and not word.startswith("-")]
+    paths = [locate(command.directory, name) for name in names]
+    if program in ("sed", "gsed", "perl") and _is_in_place(arguments):
+        yield from _stream_edits(command, names, known)
+    elif program in ("rm", "git rm", "unlink") and "--cached" not in arguments:
+        yield from (TextEdit(path, deleted=True) for path in paths)
+    elif program in ("mv", "git mv", "cp") and len(paths) == 2:
+        source, target = paths
+        if names[1].endswith("/") or names[1] == ".":
+            target = posixpath.join(target, posixpath.basename(source))
+        if program != "cp":
+            yield TextEdit(source, moved_to=target)
+        elif source in known:
+            yield TextEdit(target, new=known[source], whole=True)
+        else:
+            yield ShellEdit(target, loose=True, fills=True)
+    elif program == "touch":
+        yield from (ShellEdit(path, loose=True) for path in paths)
+    elif program in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments):
+        yield from (ShellEdit(path, restored=True) for path in paths)
+    elif program == "git reset" and "--hard" in arguments:
+        yield ShellEdit(command.directory, restored=True)
+    elif program in ("patch", "git apply") and not {"--check", "--dry-run", "-R"} & set(arguments):
+        diff = command.stdin or _quoted_files(line, command.directory, known)
+        for patch in file_patches(diff):
+            yield from (located(edit, command.directory) for edit in patch.edits)
+    outputs = [
+        (locate(command.directory, name), operator.endswith(">>"))
+        for operator, name in command.targets
+        if operator.lstrip("1&") in (">", ">>", ">|") and not name.startswith("/dev/")
+    ]
+    if program == "tee":
+        outputs += [(path, "-a" in arguments) for path in paths]
+    for path, appended in outputs:
+        if (text := _literal_output(command)) is not None:
+            yield ShellEdit(path, new=text, whole=not appended, appended=appended)
+        else:
+            text = line + _quoted_files(line, command.directory, known)
+            yield ShellEdit(path, new=text, loose=True, fills=not appended)
+
+
+def code_edits(code: str, command: SimpleCommand, known: Mapping[str, str]) -> Iterator[TextEdit]:
+    """The files that a script or snippet may have changed."""
+    if edits_files(code):
+        given = " ".join(f"'{word}'" for word in command.words[2:] if len(word) < 300)
+        text = code + _quoted_files(code + given, command.directory, known)
+        for name in named_paths(code + given):
+            yield ShellEdit(locate(command.directory, name), old=text, new=text, loose=True)
+
+
+def located(edit: TextEdit, directory: str) -> TextEdit:
+    moved_to = edit.moved_to and locate(directory, edit.moved_to)
+    path = locate(directory, edit.path)
+    unchanged = (path, moved_to) == (edit.path, edit.moved_to)
+    return edit if unchanged else replace(edit, path=path, moved_to=moved_to)
+
+
+def _is_in_place(arguments: list[str]) -> bool:
+    return any(re.match(r"-[0-9Enpr]*i|--in-place", word) for word in arguments)
+
+
+def _stream_edits(
+    command: SimpleCommand, names: list[str], known: Mapping[str, str]
+) -> Iterator[TextEdit]:
+    files = [name for name in names[1:] if re.fullmatch(r"[\w./~@+ -]+", name)]
+    script = "\n".join(name for name in names if name not in files)
+    # What a script searches for was there before; only the rest can be new.
+    old = "\n".join(
+        [*(found[2] for found in _SUBSTITUTION.finditer(script)), *_ADDRESS.findall(script)]
+    )
+    new = _SUBSTITUTION.sub("", _ADDRESS.sub("", script))
+    new += _quoted_files(script, command.directory, known)
+    lines = _LINE_RANGE.search(script)
+    first, last = (int(lines[1]), int(lines[2] or lines[1])) if lines else (None, 0)
+    count = 0 if first is None else last - first + 1
+    for name in files:
+        path = locate(command.directory, name)
+        yield ShellEdit(path, old, new, line=first, replaced_lines=count, loose=True)
+
+
+def _literal_output(command: SimpleCommand) -> str | None:
+    words = command.words
+    if command.program == "tee" or (command.program == "cat" and len(words) == 1):
+        return command.stdin
+    if command.program == "echo" and not any(w.is_computed or w.startswith("-") for w in words):
+        return " ".join(words[1:]) + "\n"
+    return None
+
+
+def _quoted_files(text: str, directory: str, known: Mapping[str, str]) -> str:
+    names = dict.fromkeys(word for word in re.findall(r"[\w./-]+", text) if "." in word)
+    return "".join(f"\n{known[path]}" for n in names if (path := locate(directory, n)) in known)
