@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bench.tools import Outcome
 
-COST_COLUMNS = {"runs": 5, "own_runs": 8, "commands": 8, "seconds": 8, "note": -1}
+COST_COLUMNS = {"runs": 5, "own_runs": 8, "commands": 8, "seconds": 8, "remarks": -1}
 
 
 class Figures(dict[str, float]):

@@ -31,7 +31,7 @@ def measure_check(options: Options, targets: Targets) -> None:
             imports.append(measure([sys.executable, "-c", "import pygit2"]).seconds)
     seconds, runs = median(call.seconds for call in calls), max(call.runs for call in calls)
     title = f"--check with no suspects, {_FILES:,} files, median of {_REPEATS}"
-    table = Table(title, runs=5, own_runs=8, ms=6, ms_to_import_pygit2=19, note=-1)
+    table = Table(title, runs=5, own_runs=8, ms=6, ms_to_import_pygit2=19, remarks=-1)
     table.row(runs, calls[0].own_runs, _ms(seconds), _ms(median(imports)), calls[0].error)
     targets.at_most("large-check: calls with no answer", sum(bool(c.error) for c in calls), 0)
     targets.at_most("large-check: runs", runs, 0)
@@ -42,7 +42,7 @@ def measure_candidates(options: Options, targets: Targets) -> None:
     project = Tariffs(20, 4, tuple(range(0, 20, 2)), other_files=_FILES)
     branch = project.branch("large-candidates", options.work)
     title = f"Own time between one test's end and the next one's start, {_FILES:,} files, median"
-    table = Table(title, call=-8, runs=5, own_runs=8, seconds=8, ms_per_candidate=16, note=-1)
+    table = Table(title, call=-8, runs=5, own_runs=8, seconds=8, ms_per_candidate=16, remarks=-1)
     own, errors = {}, 0
     with tools_for(branch, options.save) as tools:
         for call in ("git-trim", "slopcut"):
@@ -77,7 +77,7 @@ def measure_scaling(options: Options, targets: Targets) -> None:
         seconds=8,
         own_seconds=11,
         peak_MB=7,
-        note=-1,
+        remarks=-1,
     )
     for unit, call in itertools.product(series, ("default", "aggressive")):
         if not options.wants(name := f"scaling-{unit}-{call}"):
