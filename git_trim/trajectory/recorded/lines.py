@@ -1,0 +1,33 @@
+"""Following lines from one version of a file to another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from git_trim.git.changes import MAX_FILE_BYTES
+from git_trim.git.store import Entry, Store, hunks
+
+_Label = TypeVar("_Label")
+
+
+def text_of(store: Store, entry: Entry | None) -> bytes:
+    """Empty for whatever is not read as lines."""
+    if entry and entry.is_file and store.size(entry.object_id) <= MAX_FILE_BYTES:
+        return store.read(entry.object_id)
+    return b""
+
+
+def count_lines(text: bytes) -> int:
+    return text.count(b"\n") + (text[-1:] not in (b"", b"\n"))
+
+
+def carry_labels(labels: Sequence[_Label], old: bytes, new: bytes) -> list[_Label | None]:
+    """From a label for each line of `old`, one for each line of `new`; None for a new line."""
+    carried: list[_Label | None] = []
+    position = 0
+    for hunk in hunks(old, new) if old != new else ():
+        carried += labels[position : hunk.old.start]
+        carried += [None] * len(hunk.new)
+        position = hunk.old.stop
+    return [*carried, *labels[position:]]
