@@ -1,1 +1,5 @@
 """Git hooks and agent hooks: installing them, and what they do when they fire."""
+
+GIT_HOOKS = ("pre-push", "pre-commit", "post-commit")
+#: Not 1, which is also how Python ends when the package is gone or broken.
+STOP_STATUS = 3
