@@ -96,7 +96,8 @@ def _with_log(
         trajectory.authorship[path].others_deleted |= recorded.others_deleted
     if not trajectory.steps:
         from_git.checks = trajectory.checks or from_git.checks
-        from_git.remarks.append("The log shows no edit of this repository, so it gives no steps.")
+        from_git.deleted_scripts |= trajectory.deleted_scripts
+        from_git.remarks += trajectory.remarks
         return from_git
     messages = "\n".join(commit.message for commit in span.commits)
     for step in trajectory.steps:

@@ -11,7 +11,7 @@ from git_trim.trajectory.hazards import only_checks
 from git_trim.trajectory.outcomes import judge_at
 from git_trim.trajectory.patches import file_patches
 from git_trim.trajectory.replay import apply_edit
-from git_trim.trajectory.runners import may_check
+from git_trim.trajectory.runners import RUNNER, may_check
 from git_trim.trajectory.shell import START, SimpleCommand, locate, simple_commands
 from git_trim.trajectory.shell_edits import ShellEdit, code_edits, located, shell_edits
 
@@ -29,9 +29,9 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class Boundary:
-    """What follows is a step of its own."""
+    """What follows is a step of its own. With a title, it is one even if nothing follows."""
 
-    title: str
+    title: str = ""
 
 
 class Installation:
@@ -147,9 +147,11 @@ class _Reader:
             for edit in () if has_failed else edits:
                 if not (self._has_committed and isinstance(edit, ShellEdit) and edit.restored):
                     self._edit(edit)
-            if invocation is None or not invocation.is_fit:
+            if invocation is None:
                 continue
-            if only_checks(code) if code else invocation.is_named_like_a_check:
+            if not invocation.is_fit:
+                self.activity.deeds += [Boundary()] if invocation.kind == RUNNER else []
+            elif only_checks(code) if code else invocation.is_named_like_a_check:
                 # With the work stashed, the run is not of this step's tree.
                 passed, failure = judge_at(commands, at, is_only_check, call.status, call.output)
                 self.activity.deeds.append(

@@ -16,7 +16,6 @@ from git_trim.trajectory.events import Log, TextEdit
 from git_trim.trajectory.model import Authorship, Trajectory
 from git_trim.trajectory.offer import offer_checks
 from git_trim.trajectory.places import Places, find_places, guess_places, named_files
-from git_trim.trajectory.shell_edits import ShellEdit
 from git_trim.trajectory.steps import Timeline
 
 
@@ -41,6 +40,10 @@ def align(
         if change.path in span.untracked:
             authorship = _sparing_the_user(authorship, change, edits)
         trajectory.authorship[change.path] = authorship
+    if strict and all(by.last_step is None for by in trajectory.authorship.values()):
+        trajectory.remarks.append(
+            "The log explains none of this change. It may be of another repository or branch."
+        )
     scripts = {
         path: text
         for path, text in _written(activity, places, timeline).items()
@@ -107,20 +110,20 @@ def _sparing_the_user(
 def _refuse_if_foreign(
     activity: Activity, places: Places, changed: set[str], in_base: Callable[[str], bool]
 ) -> None:
-    edited = [
-        deed.path
-        for deed in activity.deeds
-        if isinstance(deed, TextEdit) and not isinstance(deed, ShellEdit) and not deed.deleted
-    ]
-    named = [
-        placed for path in named_files(activity) if (placed := places(path)) not in (None, ".")
-    ]
-    known = [path for path in named if path and in_base(path)]
-    if not (edited or named) or changed.intersection(named) or len(known) * 4 > len(named):
+    """Only edits of files that must have existed are evidence: any file can be created."""
+    if any(places(path) in changed for path in named_files(activity)):
         return
-    example = next((places(path) or path for path in edited), None) or named[0]
+    first_edits: dict[str, TextEdit] = {}
+    for deed in activity.deeds:
+        if isinstance(deed, TextEdit):
+            first_edits.setdefault(deed.path, deed)
+    existed = [path for path, edit in first_edits.items() if edit.old and edit.old != edit.new]
+    missing = [path for path in existed if not ((placed := places(path)) and in_base(placed))]
+    if len(missing) * 4 <= len(existed) * 3:
+        return
+    example = places(missing[0]) or missing[0]
     raise TrimError(
-        f"The log seems to be of another repository: it names {example!r}, "
+        f"The log seems to be of another repository: it edits {example!r}, "
         "and no file that this range changes.",
         "Give the log of the session that made this change, or leave out --log.",
     )

@@ -154,9 +154,7 @@ class _Matcher:
         fallback = self.added[hunk.new[0]] if is_replaced else self._deleting_by_number(hunk)
         for n in hunk.old:
             if n not in self.deleted:
-                quoted = (
-                    None if is_replaced else self._quoting(_bare(_text([lines[n]])), 0, self.claims)
-                )
+                quoted = self._quoting(_bare(_text([lines[n]])), 0, self.claims)
                 _note(self.deleted, n, fallback if quoted is None else quoted)
         _fill_wordless(self.deleted, hunk.old, lines)
 

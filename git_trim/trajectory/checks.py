@@ -15,6 +15,7 @@ from git_trim.trajectory.runners import (
     classify,
     has_plain_arguments,
     is_named_like_a_check,
+    is_never_taken,
 )
 from git_trim.trajectory.shell import START, SimpleCommand, Word, locate, simple_commands
 
@@ -64,8 +65,13 @@ class Invocation:
             or any(operator.startswith("<") for operator, _ in command.targets)
             or any(_REWRITES_EXPECTATIONS.search(name) for name in command.variables)
             or holds_secret(" ".join((*command.words, self.snippet)))
-            or (self.kind == SNIPPET and not only_checks(self.snippet))
+            or (self.kind == RUNNER and is_never_taken(command.words))
+            or not only_checks(self.snippet or self._arguments_that_could_be_code())
         )
+
+    def _arguments_that_could_be_code(self) -> str:
+        words, variables = self.command.words, self.command.variables.values()
+        return " ".join((*(() if has_plain_arguments(words[1:]) else words), *variables))
 
 
 class Portable:
@@ -140,7 +146,11 @@ class Portable:
             # From a directory outside the tree, a plain word is no reason to give up.
             self.is_self_contained &= not re.search(r"[/.~]", path) or path == "/dev/null"
             return word
-        self.paths.append(posixpath.normpath(posixpath.join(self._directory, moved)))
+        names = [moved]
+        if re.fullmatch(r"[\w.]{1,200}", moved):  # It may name a module, or a test within one.
+            parts = moved.split(".")
+            names += ["/".join(parts[:end]) + ".py" for end in range(1, len(parts) + 1)]
+        self.paths += [posixpath.normpath(posixpath.join(self._directory, n)) for n in names]
         return option + moved + colons + test
 
     def _moved(self, path: str) -> str | None:

@@ -46,7 +46,12 @@ def edits_files(code: str) -> bool:
 
 def only_checks(code: str) -> bool:
     deletes = re.search(_DELETES, code) and not _is_temporary(code)
-    return not (deletes or edits_files(code) or re.search(_REACHES_OUT, code))
+    return not (deletes or edits_files(code) or reaches_out(code))
+
+
+def reaches_out(code: str) -> bool:
+    """Whether code installs, pushes, deploys or rewrites the checkout."""
+    return bool(re.search(_REACHES_OUT, code))
 
 
 def named_paths(code: str) -> list[str]:

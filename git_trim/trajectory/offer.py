@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from git_trim.trajectory.hazards import only_checks
+from git_trim.trajectory.hazards import only_checks, reaches_out
 from git_trim.trajectory.model import Check
 from git_trim.trajectory.runners import RUNNER, SCRIPT, SNIPPET
 from git_trim.trajectory.steps import CheckHistory, Timeline
@@ -31,25 +31,28 @@ def offer_checks(
     """
     checks: dict[str, Check] = {}
     taken: Counter[str] = Counter()
-    for history in sorted(
-        timeline.checks.values(), key=lambda h: (_promise(h), h.order), reverse=True
-    ):
-        portable, invocation = history.portable, history.last.invocation
+
+    def rank(history: CheckHistory) -> tuple[object, ...]:
+        script = history.portable.script
+        return script is None or source_of(script) is not None, _promise(history), history.order
+
+    for history in sorted(timeline.checks.values(), key=rank, reverse=True):
+        portable, script = history.portable, history.portable.script
         key = _SAME_TESTS.sub("", portable.text)
         fails_on_tip = history.last.passed is False and history.step == len(timeline.steps) - 1
         if fails_on_tip or not portable.is_self_contained or key in checks:
             continue
-        logged = list(filter(is_from_log, portable.paths))
-        script = portable.script
-        is_own_script = script is not None and not is_projects(script)
-        kind = SCRIPT if logged or (is_own_script and source_of(script or "")) else invocation.kind
-        if taken[kind] == _MOST[kind]:
-            continue
-        if script is not None and kind == SCRIPT:
-            logged.append(script)
-        if all((code := source_of(path)) is not None and only_checks(code) for path in logged):
+        kind, code = history.last.invocation.kind, source_of(script) if script else None
+        scripts = list(filter(is_from_log, portable.paths))
+        if script and (kind == SCRIPT or (code and not is_projects(script))):
+            scripts.append(script)
+        kind = SCRIPT if scripts else kind
+        texts = map(source_of, scripts)
+        if taken[kind] < _MOST[kind] and all(t is not None and only_checks(t) for t in texts):
             taken[kind] += 1
-            checks[key] = Check(portable.text, portable.known_runner and kind == RUNNER)
+            # A project's own runner script may set much else going.
+            is_known = portable.known_runner and kind == RUNNER and not reaches_out(code or "")
+            checks[key] = Check(portable.text, is_known)
     return list(checks.values())
 
 

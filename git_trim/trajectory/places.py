@@ -11,6 +11,7 @@ from git_trim.trajectory.events import TextEdit
 from git_trim.trajectory.shell import START, locate
 
 _MAX_DEPTH = 64
+_ELSEWHERE = ("/(", "/~", "/tmp/")
 
 
 class Places:
@@ -47,8 +48,12 @@ def find_places(
 
 
 def guess_places(activity: Activity) -> Places:
-    """With no repository to compare: where the agent started."""
+    """With no repository to compare: where the agent started, or else where it edited."""
     named = [directory for directory in activity.directories if not directory.startswith(START)]
+    if not named:
+        edited = (deed.path for deed in activity.deeds if isinstance(deed, TextEdit))
+        folders = {posixpath.dirname(path) for path in edited if not path.startswith(_ELSEWHERE)}
+        named = [posixpath.commonpath(folders)] if folders else []
     return Places({START, *named[:1]} - {"/"})
 
 
@@ -57,7 +62,7 @@ def named_files(activity: Activity) -> list[str]:
     paths: dict[str, None] = {}
     for deed in activity.deeds:
         if isinstance(deed, TextEdit):
-            paths[deed.path] = None
+            paths[deed.moved_to or deed.path] = None
         elif isinstance(deed, Run) and not deed.invocation.snippet:
             command = deed.invocation.command
             files = (word.partition("::")[0] for word in command.words)

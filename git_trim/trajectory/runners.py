@@ -79,8 +79,7 @@ def classify(words: Sequence[str], has_stdin: bool) -> tuple[str, int] | None:
     if first == len(words):
         return None
     if runner := _RUNNERS.match(line):
-        refused = _ACTS.search(runner[0]) or _is_never_taken(words[first + runner[0].count(" ") :])
-        return None if refused else (RUNNER, first)
+        return None if _ACTS.search(runner[0]) else (RUNNER, first)
     interpreter = _INTERPRETER.match(line)
     at = first + (interpreter[0].count(" ") if interpreter else 0)
     rest = words[at:]
@@ -91,7 +90,7 @@ def classify(words: Sequence[str], has_stdin: bool) -> tuple[str, int] | None:
     if not rest or (not interpreter and "/" not in rest[0]):
         return None
     if _PROJECT_RUNNER.match(" ".join(rest) + " "):
-        return None if _is_never_taken(rest) else (RUNNER, at)
+        return RUNNER, at
     return (SCRIPT, at) if _SCRIPT_NAME.match(rest[0]) else None
 
 
@@ -117,8 +116,10 @@ def is_named_like_a_check(script: str, arguments: Sequence[str]) -> bool:
     return bool(re.search(r"test|spec|repro|verify|check", name)) and not _ACTS.search(name)
 
 
-def _is_never_taken(arguments: Sequence[str]) -> bool:
-    return any(_NEVER_TAKEN.match(argument) for argument in arguments)
+def is_never_taken(words: Sequence[str]) -> bool:
+    """Of a runner's command. Python's own `-u` is harmless."""
+    is_python = words[0].rpartition("/")[2].startswith(("python", "pypy"))
+    return any(_NEVER_TAKEN.match(word) and not (is_python and word == "-u") for word in words)
 
 
 def _joined(words: Sequence[str]) -> str:

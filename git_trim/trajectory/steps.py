@@ -52,7 +52,9 @@ class Timeline:
         self._is_open = False
         for order, deed in enumerate(activity.deeds):
             if isinstance(deed, Boundary):
-                self._start_step(deed.title)
+                self._is_open = False
+                if deed.title:
+                    self._start_step(deed.title)
             elif isinstance(deed, Run):
                 self._run(order, deed)
             elif isinstance(deed, Installation):
