@@ -35,14 +35,18 @@ class Case:
         return Branch(self.name, self.repo, tuple(self._commands["test"]))
 
     def cut_off(self) -> Branch | None:
-        """The branch before its last step that deletes a file it had added, if there is one."""
-        for commit in git(self.repo, "rev-list", f"{BASE}..{TIP}").split():
-            if set(changed_paths(self.repo, f"{commit}^", commit, "--diff-filter=D")) & self._added:
-                git(self.repo, "checkout", "--quiet", "--force", "-B", "cut-off", f"{commit}^")
-                folder = built_once(self._folder / "cut-off", self._choose_passing_tests)
-                tests = json.loads((folder / "tests.json").read_text())
-                return Branch(f"{self.name}.cut-off", self.repo, tuple(tests))
-        return None
+        """The branch before the step that deletes most of the files it had added, if any does."""
+        deletions = {
+            step: set(changed_paths(self.repo, f"{step}^", step, "--diff-filter=D")) & self._added
+            for step in git(self.repo, "rev-list", f"{BASE}..{TIP}").split()
+        }
+        clean_up = max(deletions, key=lambda step: len(deletions[step]))
+        if not deletions[clean_up]:
+            return None
+        git(self.repo, "checkout", "--quiet", "--force", "-B", "cut-off", f"{clean_up}^")
+        folder = built_once(self._folder / f"before-{clean_up[:12]}", self._choose_passing_tests)
+        tests = json.loads((folder / "tests.json").read_text())
+        return Branch(f"{self.name}.cut-off", self.repo, tuple(tests))
 
     def deleted_script_commands(self) -> list[str]:
         """Those of the scripts that the branch added and deleted, and that pass at its tip."""
