@@ -152,6 +152,14 @@ def test_git_ai_tells_an_agents_lines_from_a_persons(work, read):
     assert trajectory.authorship["my file.py"].others_added == {1}
 
 
+def test_an_old_git_ai_note_offers_the_commands_that_a_shell_would_take(fixed, read):
+    commands = ["pytest -q", 'python -c "print(1) \ud83d"']
+    messages = [{"name": "Bash", "input": {"command": command}} for command in commands]
+    metadata = {"schema_version": "authorship/3.0.0", "prompts": {"a": {"messages": messages}}}
+    attach(fixed, "ai", "calc.py\n  a 2-3\n---\n" + json.dumps(metadata))
+    assert read(fixed).checks == [Check("pytest -q", True)]
+
+
 def test_a_git_ai_note_with_no_attestations_is_all_a_persons(fixed, read):
     attach(fixed, "ai", GIT_AI_END)
     calc = read(fixed).authorship["calc.py"]

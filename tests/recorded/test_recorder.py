@@ -70,6 +70,31 @@ def test_a_file_and_a_folder_may_change_places(work, checkpoint):
     assert files_in(work) == {".gitignore", "check.py", "folder", "calc.py/b"}
 
 
+def test_a_file_that_has_become_ignored_stays_out(work, checkpoint):
+    work.commit({".env": "A=\n"})
+    work.git("rm", "-q", "--cached", ".env")
+    checkpoint(work, {".gitignore": ".env\n", ".env": "A=secret\n"})
+    assert ".env" not in files_in(work)
+
+
+@pytest.mark.parametrize("option", ["--ref-format=reftable", "--object-format=sha256"])
+def test_other_repository_formats_are_recorded(tmp_path, checkpoint, option):
+    repo = Repo(tmp_path)
+    if repo.run("git", "init", option).returncode:
+        pytest.skip(f"this git has no {option}")
+    checkpoint(repo, {"a": ""})
+    repo.commit({})
+    checkpoint(repo, {"b": ""})
+    assert [one.dirty for one in recorded(repo)] == [["a"], ["b"]]
+
+
+def test_a_sparse_checkout_is_recorded_whole(work, checkpoint):
+    work.commit({"in/a": "1\n", "out/b": "2\n"})
+    work.git("sparse-checkout", "set", "--sparse-index", "in")
+    checkpoint(work, {"in/a": "3\n", "new/c": "4\n"})
+    assert files_in(work) >= {"in/a", "out/b", "new/c"}
+
+
 def test_data_dependencies_and_other_repositories_stay_out(work, checkpoint):
     Repo.create(work.path / "nested")
     crowd = {f"node_modules/{n}.js": "" for n in range(1001)}

@@ -10,6 +10,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from git_trim.git.command import Git
@@ -34,8 +35,8 @@ class Checkpoint:
     by: str = UNKNOWN  # Who made the changes since the previous checkpoint.
     first: bool = True  # Nothing watched the time before it, so its new files may be the user's.
     title: str = ""
-    dirty: tuple[str, ...] = ()  # Paths that differ from `head`.
-    left_out: tuple[str, ...] = ()  # Files, and folders with a slash, that are not in `tree`.
+    dirty: Sequence[str] = ()  # Paths that differ from `head`.
+    left_out: Sequence[str] = ()  # Files, and folders with a slash, that are not in `tree`.
     command: str = ""
     passed: bool | None = None
     failure: str = ""

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from git_trim.trajectory.checks import is_known_runner, test_part
 from git_trim.trajectory.model import Check, CheckRun
+from git_trim.trajectory.recorded.note import fits_a_shell
 
 _MOST_CHECKS = 10
 _MOST_COMMANDS_READ = 500
@@ -14,7 +15,7 @@ _MOST_COMMANDS_READ = 500
 
 def as_check(command: str, scripts: Collection[str]) -> Check | None:
     """A runner that is given one of `scripts` runs code that no commit holds."""
-    part = test_part(command)
+    part = test_part(command) if fits_a_shell(command) else None
     if part is None:
         return None
     names_script = any(posixpath.basename(path) in part for path in scripts)

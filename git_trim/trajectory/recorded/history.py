@@ -10,6 +10,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from git_trim.errors import TrimError
@@ -45,6 +46,7 @@ class _Version:
 class History:
     def __init__(self, store: Store, checkpoints: Sequence[Checkpoint]) -> None:
         self._store, self._checkpoints = store, checkpoints
+        self._text = lru_cache(8)(partial(text_of, store))  # Each is diffed twice in a row.
         self._dirty_in: dict[str, set[int]] = {}
         for place, checkpoint in enumerate(checkpoints):
             for path in checkpoint.dirty:
@@ -103,12 +105,12 @@ class History:
     ) -> tuple[NotedFile, bool]:
         """The file's steps, and whether more speaks for them than a blank line or a brace."""
         timeline = self._timeline(path)
-        old_text, new_text = text_of(self._store, old), text_of(self._store, new)
+        old_text, new_text = self._text(old), self._text(new)
         changed = hunks(old_text, new_text)
         added = [line for hunk in changed for line in hunk.new]
 
         def writers(version: _Version) -> dict[int, int]:
-            lines = carry_labels(version.lines, text_of(self._store, version.entry), new_text)
+            lines = carry_labels(version.lines, self._text(version.entry), new_text)
             return {n: by for n in added if (one := lines[n]) and (by := one.writer) is not None}
 
         # With no checkpoint of this very content, it was edited since, or rebased.
@@ -153,7 +155,7 @@ class History:
             yield place, self._store.entry(checkpoint.tree, path), writer
 
     def _next(self, old: _Version, entry: Entry | None, writer: int | None) -> _Version:
-        texts = text_of(self._store, old.entry), text_of(self._store, entry)
+        texts = self._text(old.entry), self._text(entry)
         lines = [line or _Line(writer) for line in carry_labels(old.lines, *texts)]
         gone = {} if writer is None else dict.fromkeys(set(old.lines).difference(lines), writer)
         return _Version(entry, writer, lines, old.deleted_by | gone)
@@ -215,7 +217,7 @@ class History:
                 timeline = self._timeline(path)
                 entries = [v.entry for n, v in timeline if v.entry and n <= last_step]
                 if entries and self._is_agents(path, timeline[-1][1].entry):
-                    scripts[path] = text_of(self._store, entries[-1])
+                    scripts[path] = self._text(entries[-1])
         return scripts
 
 

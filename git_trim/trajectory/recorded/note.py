@@ -145,9 +145,13 @@ def _parse(document: object, ranges: LineRanges) -> Note:
     return note
 
 
+def fits_a_shell(command: str) -> bool:
+    return len(command) <= _MAX_COMMAND_LENGTH and not re.search("[\0\ud800-\udfff]", command)
+
+
 def _parse_run(run: Any) -> CheckRun:
     command = member(run, "command", str)
-    if len(command) > _MAX_COMMAND_LENGTH or re.search("[\0\ud800-\udfff]", command):
+    if not fits_a_shell(command):
         raise BadNote("has a command that no shell would take")
     passed = None if run.get("passed") is None else member(run, "passed", bool)
     return CheckRun(command, passed, member(run, "failure", str))

@@ -57,12 +57,11 @@ class Recorder:
         with private_file(self.git_dir, "checkpoint") as index:
             self._snapshot(checkpoint, index)
             while True:  # Only the git of a killed recorder can get in between.
-                tip = self.git.optional("rev-parse", "--verify", "--quiet", self.current)
-                last = next(iter(read_checkpoints(self.git, "-1", tip) if tip else ()), None)
+                last = next(iter(read_checkpoints(self.git, "-1", self.current)), None)
                 _continue_from(last, checkpoint)
                 if _repeats(last, checkpoint):
                     return False
-                if self._append(tip, last, checkpoint):
+                if self._append(last, checkpoint):
                     break
         if last and last.head and last.head != self.head:
             self._note_commits_since(last.head)
@@ -74,7 +73,9 @@ class Recorder:
         from git_trim.trajectory.recorded.sharing import write_notes
 
         with suppress(TrimError):  # The checkpoints remain, and a push tries again.
-            write_notes(Repository(self.root), ["--first-parent", "HEAD", f"^{old_head}"])
+            write_notes(
+                Repository(self.root), ["--first-parent", "--max-count=50", "HEAD", f"^{old_head}"]
+            )
 
     def forget(self) -> None:
         with private_file(self.git_dir, "checkpoint"):
@@ -86,17 +87,22 @@ class Recorder:
             "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
         )
         dirty, left_out = _choose_files(self.root, status)
-        if dirty:
+        # A staged deletion stays one, also if the file is still there and ignored.
+        if unstaged := {line[3:] for line in status if line[1] != " "}.intersection(dirty):
             git.using("-c", "core.safecrlf=false").run(
                 *("update-index", "--add", "--remove", "--replace"),
                 *("--ignore-skip-worktree-entries", "-z", "--stdin"),
-                stdin=os.fsencode("\0".join(dirty)),
+                stdin=os.fsencode("\0".join(sorted(unstaged))),
             )
-        checkpoint.dirty, checkpoint.left_out = tuple(dirty), tuple(left_out)
+        checkpoint.dirty, checkpoint.left_out = dirty, left_out
         checkpoint.tree, checkpoint.head = staged_tree(git), self.head
         checkpoint.time = int(time.time())
 
-    def _append(self, tip: str | None, last: Checkpoint | None, new: Checkpoint) -> bool:
+    def _append(self, last: Checkpoint | None, new: Checkpoint) -> bool:
+        # With no last checkpoint, the ref may still hold those of another version.
+        tip = (
+            last.commit if last else self.git.optional("rev-parse", "--verify", "-q", self.current)
+        )
         if (
             last
             and last.number % GENERATION_SIZE
