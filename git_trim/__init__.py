@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from git_trim.environment import Reviewer as Reviewer
     from git_trim.environment import Worker as Worker
     from git_trim.errors import TrimError as TrimError
+    from git_trim.folders import remove_path as remove_path
     from git_trim.git.command import Git as Git
     from git_trim.git.command import clean_variables as clean_variables
     from git_trim.hookspecs import hookimpl as hookimpl
+    from git_trim.result import Interrupted as Interrupted
     from git_trim.result import PieceResult as PieceResult
     from git_trim.result import Reason as Reason
     from git_trim.result import Result as Result
@@ -47,9 +49,10 @@ _NAMES_BY_MODULE = {
     "environment": "Answer Candidate Command Context Environment FileState Opinion Outcome "
     "Reviewer Worker",
     "errors": "TrimError",
+    "folders": "remove_path",
     "git.command": "Git clean_variables",
     "hookspecs": "hookimpl",
-    "result": "PieceResult Reason Result Verdict",
+    "result": "Interrupted PieceResult Reason Result Verdict",
     "trajectory.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
     "trajectory.logfile": "LogFile Record",
     "trajectory.patches": "edits_in_hunks file_patches",

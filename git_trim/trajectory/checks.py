@@ -25,6 +25,7 @@ _PLAIN_VARIABLE = re.compile(
     r"|RUST_(?:BACKTRACE|LOG|TEST_THREADS)|(?:NODE|RAILS|RACK|MIX|APP)_ENV|CGO_ENABLED|GOMAXPROCS"
     r"|CI|TZ|LANG|LC_\w+|(?:NO|FORCE)_COLOR|QT_QPA_PLATFORM"
 )
+_NOT_AN_ARGUMENT = re.compile("[\0\ud800-\udfff]")
 _REWRITES_EXPECTATIONS = re.compile(r"UPDATE|BLESS|REGEN|OVERWRITE")
 
 
@@ -59,8 +60,8 @@ class Invocation:
         """Whether the command means the same when taken out of its line, and is fit to show."""
         command = self.command
         return not (
-            any(word.is_computed or "\0" in word for word in command.words)
-            or "\0" in self.snippet + command.directory
+            any(word.is_computed for word in command.words)
+            or _NOT_AN_ARGUMENT.search("".join((*command.words, self.snippet, command.directory)))
             or command.before in ("|", "|&")
             or any(operator.startswith("<") for operator, _ in command.targets)
             or any(_REWRITES_EXPECTATIONS.search(name) for name in command.variables)
@@ -116,7 +117,11 @@ class Portable:
 
     def _variables(self, variables: dict[str, Word]) -> Iterable[tuple[str, str]]:
         for name, value in variables.items():
-            if is_credential(name, value) or not name.isidentifier() or "\0" in value:
+            if (
+                is_credential(name, value)
+                or not name.isidentifier()
+                or _NOT_AN_ARGUMENT.search(value)
+            ):
                 continue
             if name == "PYTHONPATH":
                 entries = (e for e in value.split(":") if e and not re.search(r"[$`]", e))

@@ -47,7 +47,9 @@ class Record:
 
     @property
     def number(self) -> int | None:
-        return self.value if type(self.value) is int else None
+        """A whole number, which an export may have turned into `1.0` or `"1"`."""
+        value = self.parsed.value
+        return int(value) if type(value) in (int, float) and value % 1 == 0 else None
 
     @property
     def text(self) -> str:

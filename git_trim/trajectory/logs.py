@@ -14,6 +14,8 @@ from git_trim.trajectory.events import Event, Log, LogReader, ShellCall, Submiss
 from git_trim.trajectory.logfile import LogFile
 from git_trim.trajectory.runners import may_check
 
+_NOT_JSON = "holds no valid JSON. It may be cut off, or not saved as UTF-8"
+
 
 def find_log(choice: str | Path, root: Path) -> Path:
     """The path given to --log; for "auto", the latest log of the checkout at `root`."""
@@ -35,8 +37,9 @@ def read_log(path: Path) -> Log:
     try:
         reader = next((reader for reader in readers if reader.recognises(source)), None)
         if reader is None:
+            why = "is in no known format" if source.head or path.is_dir() else _NOT_JSON
             raise TrimError(
-                f"{path} is not an agent's log, or it is cut off, or not saved as UTF-8.",
+                f"{path} is not an agent's log: it {why}.",
                 f"Give a log in one of these formats: {', '.join(r.FORMAT for r in readers)}.",
             )
         log = _collect(reader.FORMAT, reader.read(source))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 _TOKEN = re.compile(
     r"""(?P<space>(?:[^\S\n]|\\\n)++|\#[^\n]*+)
@@ -21,6 +20,7 @@ _CURRENT_DIRECTORY = re.compile(r"\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _LEADING_WORDS = frozenset({"do", "then", "else", "if", "{", "time", "env", "nice", "exec"})
 _MAX_NESTING = 3
+_MAX_COMMANDS = 500  # A longer line is a program, and is not read.
 
 #: Stands for the directory that the agent started in, where a log does not name it.
 START = "/(start)"
@@ -92,7 +92,7 @@ def simple_commands(line: str, directory: str = START, depth: int = 0) -> list[S
     return commands
 
 
-def _split(line: str) -> Iterator[SimpleCommand | str]:
+def _split(line: str) -> list[SimpleCommand | str]:
     """Commands and parentheses, up to the first thing that is not valid shell."""
     found: list[SimpleCommand | str] = []
     command, last = SimpleCommand(""), None
@@ -100,7 +100,9 @@ def _split(line: str) -> Iterator[SimpleCommand | str]:
     position, redirect = 0, ""
     while position < len(line):
         if not (token := _TOKEN.match(line, position)):
-            return iter(found)
+            return found
+        if len(found) > _MAX_COMMANDS:
+            return []
         position, text = token.end(), token[0]
         if token.lastgroup == "redirect":
             redirect = text
@@ -129,7 +131,7 @@ def _split(line: str) -> Iterator[SimpleCommand | str]:
         found.append(command)
     elif last and last.after == ";":
         last.after = ""
-    return iter(found)
+    return found
 
 
 def _word(raw: str) -> Word:

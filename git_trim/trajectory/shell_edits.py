@@ -13,7 +13,7 @@ from git_trim.trajectory.patches import file_patches
 from git_trim.trajectory.shell import SimpleCommand, locate
 
 _SUBSTITUTION = re.compile(r"(?<![A-Za-z])s([/|#@])((?:\\.|(?!\1)[^\\\n])*+)\1", re.DOTALL)
-_ADDRESS = re.compile(r"(?m)^\s*/(?:\\.|[^/\\\n])*+/(?:,/(?:\\.|[^/\\\n])*+/)?")
+_ADDRESS = re.compile(r"(?m)^[ \t]*/(?:\\.|[^/\\\n])*+/(?:,/(?:\\.|[^/\\\n])*+/)?")
 _LINE_RANGE = re.compile(r"\b(\d{1,9})(?:,(\d{1,9}))? ?[dc](?![a-z])")
 
 
@@ -46,10 +46,11 @@ def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> 
             target = posixpath.join(target, posixpath.basename(source))
         if program != "cp":
             yield TextEdit(source, moved_to=target)
+            yield ShellEdit(target, new=line, loose=True)  # The line may have built the source.
         elif source in known:
             yield TextEdit(target, new=known[source], whole=True)
         else:
-            yield ShellEdit(target, loose=True, fills=True)
+            yield ShellEdit(target, new=line, loose=True, fills=True)
     elif program == "touch":
         yield from (ShellEdit(path, loose=True) for path in paths)
     elif program in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments):

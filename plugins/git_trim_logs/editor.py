@@ -17,7 +17,7 @@ def editor_edit(given: Record) -> TextEdit | None:
     if command == "str_replace":
         return TextEdit(path, given["old_str"].text, new)
     if command == "insert":
-        line = (given["insert_line"].parsed.number or 0) + 1
+        line = (given["insert_line"].number or 0) + 1
         return TextEdit(path, new=new.removesuffix("\n") + "\n", line=line)
     return TextEdit(path, undo=True) if command == "undo_edit" else None
 

@@ -32,10 +32,10 @@ def read(log: LogFile) -> Iterator[Event]:
     directory = ""
     for event in _events(log):
         if "action" in event:
-            actions[str(event["id"].value)] = event
+            actions[_key(event["id"])] = event
             continue
         cause = event["cause"] if "cause" in event else event["action_id"]
-        if (action := actions.pop(str(cause.value), None)) is None:
+        if (action := actions.pop(_key(cause), None)) is None:
             continue
         is_v1 = "kind" in action
         given = action["action"] if is_v1 else action["args"]
@@ -57,6 +57,10 @@ def read(log: LogFile) -> Iterator[Event]:
             yield EditCall(edits, not (failed or refused), directory)
     for run in log.head[:1]:
         yield Submission(run["test_result"]["git_patch"].text)
+
+
+def _key(event_id: Record) -> str:
+    return event_id.text or str(event_id.number)
 
 
 def _edits(tool: str, given: Record, answer: Record) -> tuple[TextEdit, ...]:

@@ -75,7 +75,7 @@ def _windowed_edit(name: str, action: str, path: str, cursors: str) -> TextEdit:
     if name == "create":
         return TextEdit(first or path, whole=True)
     if name == "insert":
-        after = Record(second).parsed.number
+        after = Record(second).number
         return TextEdit(path, new=f"{first or ''}\n", line=_END if after is None else after + 1)
     if second is None:
         return TextEdit(path, new=first or "")

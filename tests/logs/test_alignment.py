@@ -113,6 +113,12 @@ def test_no_path_leaves_the_tree(repo):
     )
 
 
+@pytest.mark.parametrize("path", ["", ".", "tests", "calc.py/inner.py"])
+def test_a_deleted_script_displaces_nothing(repo, path):
+    tell(repo)
+    assert trajectory_of(repo, [FIX, Write(path, "pass\n")]).deleted_scripts == {}
+
+
 def test_a_log_of_another_repository_is_refused(repo):
     tell(repo)
     with pytest.raises(TrimError, match=r"another repository.*src/server\.go"):

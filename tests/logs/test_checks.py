@@ -77,6 +77,8 @@ def test_the_test_part(line, part, known):
         f"python -c \"login('{TOKEN}')\"",
         "pytest --api-key=abc",
         "pytest 'unclosed",
+        "pytest a\0b",
+        "pytest \ud800",
     ],
 )
 def test_what_is_never_taken(line):

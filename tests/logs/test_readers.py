@@ -2,6 +2,7 @@ import gzip
 import json
 import lzma
 import os
+import re
 
 import pytest
 
@@ -43,6 +44,7 @@ def test_every_format_tells_the_same_story(repo, write):
 SAVED_AS = {
     "bom.json": lambda data: b"\xef\xbb\xbf" + data,
     "crlf.json": lambda data: data.replace(b"\n", b"\r\n"),
+    "floats.json": lambda data: re.sub(rb'(code|cause)(": \d+)', rb"\1\2.0", data),
     "blank.json": lambda data: b"\n" + data + b"\n\n",
     "log.json.gz": gzip.compress,
     "log.json.xz": lzma.compress,
