@@ -107,7 +107,7 @@ def call(
 def measure_long_log(targets: Targets) -> None:
     """A real session, repeated under new call ids."""
     sample = data_folder("samples") / "claude-code/null-original-2.1.129.jsonl.xz"
-    session = lzma.decompress(sample.read_bytes())
+    session = lzma.decompress(sample.read_bytes()).rstrip() + b"\n"
     with tempfile.TemporaryDirectory(prefix="git-trim-bench-") as folder:
         log = Path(folder, "long.jsonl")
         with log.open("wb") as stream:
@@ -115,8 +115,8 @@ def measure_long_log(targets: Targets) -> None:
                 stream.write(session.replace(b"toolu_", b"toolu_%d" % copy))
         bare = measure([sys.executable, "-c", BARE_PARSE, log])
         ours = measure([PROGRAM, "show", "--json", "--log", log], Path(folder))
-    if ours.status:
-        raise SystemExit(ours.stderr)
+    if bare.status or ours.status:
+        raise SystemExit(bare.stderr + ours.stderr)
     targets.ratio("200 MB log: seconds / bare json.loads", ours.seconds, bare.seconds, 10)
     targets.at_most("200 MB log: megabytes", ours.megabytes, 300)
 

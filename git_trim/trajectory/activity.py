@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from git_trim.trajectory.checks import Invocation, invocation_of
 from git_trim.trajectory.events import EditCall, Log, ShellCall, Snapshot, TextEdit
@@ -73,6 +74,12 @@ def read_activity(log: Log) -> Activity:
     return reader.activity
 
 
+@lru_cache(maxsize=1024)  # Agents run the same checks over and over.
+def _parsed(line: str, directory: str) -> tuple[list[SimpleCommand], list[Invocation | None]]:
+    commands = simple_commands(line, directory)
+    return commands, [invocation_of(command) for command in commands]
+
+
 def _lost_its_way(call: ShellCall) -> bool:
     starts_with_cd = re.match(r"cd \S+ &&[^;\n]*$", call.command)
     return bool(starts_with_cd and re.search(r"cd:.*[Nn]o such file", call.output[:300]))
@@ -131,8 +138,7 @@ class _Reader:
             self.activity.edits += len({e.path for e in edits if isinstance(e, TextEdit)})
 
     def _shell(self, call: ShellCall, line: str, directory: str) -> None:
-        commands = simple_commands(line, directory)
-        invocations = [invocation_of(command) for command in commands]
+        commands, invocations = _parsed(line, directory)
         written = self.activity.written
         is_only_check = len(list(filter(None, invocations))) == 1
         # `rm` and redirections do their work even if the command then fails.

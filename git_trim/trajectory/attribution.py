@@ -25,6 +25,7 @@ _NOISE = re.compile(r"""\\+[nt]|[\s\\'"]+""")
 _WORD = re.compile(r"\w+|[-+*%<>=!&|^~]+")
 _TELLING_LENGTH = 8
 _LINE_SLACK = 3
+_MOST_REPLAYED = 1000  # Per file. Each costs a diff; older edits are only matched by text.
 
 
 def attribute(change: FileChange, edits: Sequence[tuple[int, TextEdit]]) -> Authorship:
@@ -77,9 +78,10 @@ def _replay(
     change: FileChange, edits: Sequence[tuple[int, TextEdit]]
 ) -> tuple[Authorship, list[_Claim]]:
     base = text = _text(change.old_lines)
-    blame, claims = Blame(_bytes(base)), []
+    blame = Blame(_bytes(base))
     earlier: list[str] = []
-    for step, edit in edits:
+    claims = [_Claim(step, edit, False) for step, edit in edits[:-_MOST_REPLAYED]]
+    for step, edit in edits[-_MOST_REPLAYED:]:
         after: str | None
         if edit.deleted:
             after = ""

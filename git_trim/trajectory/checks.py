@@ -6,6 +6,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from git_trim.trajectory.hazards import holds_secret, is_credential, only_checks
 from git_trim.trajectory.runners import (
@@ -37,25 +38,25 @@ class Invocation:
         self.kind = kind
         self.at = at
 
-    @property
+    @cached_property
     def script(self) -> str | None:
         """The absolute path of the file that is run, if the command names one."""
         word = self.command.words[self.at]
         is_file = self.kind == SCRIPT or (self.kind == RUNNER and ("/" in word or "." in word))
         return locate(self.command.directory, word) if is_file else None
 
-    @property
+    @cached_property
     def snippet(self) -> str:
         if self.kind != SNIPPET:
             return ""
         return (self.command.stdin or "") if self.at < 0 else self.command.words[self.at]
 
-    @property
+    @cached_property
     def is_named_like_a_check(self) -> bool:
         words = self.command.words
         return self.kind != SCRIPT or is_named_like_a_check(words[self.at], words[self.at + 1 :])
 
-    @property
+    @cached_property
     def is_fit(self) -> bool:
         """Whether the command means the same when taken out of its line, and is fit to show."""
         command = self.command

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _SECRET_NAME = r"(?:token|secret|passw(?:or)?d|pass(?![a-z])|key|credential|auth(?!or)|cookie|dsn)"
 _SECRET_VALUE = (
@@ -36,6 +37,7 @@ def holds_secret(text: str) -> bool:
     return bool(re.search(f"{_SECRET_VALUE}|{assigned}|{option}", text))
 
 
+@lru_cache(maxsize=64)
 def edits_files(code: str) -> bool:
     """Whether code writes anywhere but in temporary files."""
     if not re.search(_WRITES, code):
@@ -44,6 +46,7 @@ def edits_files(code: str) -> bool:
     return names_source or not _is_temporary(code)
 
 
+@lru_cache(maxsize=64)
 def only_checks(code: str) -> bool:
     deletes = re.search(_DELETES, code) and not _is_temporary(code)
     return not (deletes or edits_files(code) or reaches_out(code))

@@ -59,15 +59,13 @@ def guess_places(activity: Activity) -> Places:
 
 def named_files(activity: Activity) -> list[str]:
     """The files that were edited, and those that checks name."""
-    paths: dict[str, None] = {}
-    for deed in activity.deeds:
-        if isinstance(deed, TextEdit):
-            paths[deed.moved_to or deed.path] = None
-        elif isinstance(deed, Run) and not deed.invocation.snippet:
-            command = deed.invocation.command
-            files = (word.partition("::")[0] for word in command.words)
-            named = (name for name in files if posixpath.splitext(name)[1] or "/" in name)
-            paths |= dict.fromkeys(locate(command.directory, name) for name in named)
+    edits = (deed for deed in activity.deeds if isinstance(deed, TextEdit))
+    paths = dict.fromkeys(edit.moved_to or edit.path for edit in edits)
+    for invocation in dict.fromkeys(d.invocation for d in activity.deeds if isinstance(d, Run)):
+        command = invocation.command
+        files = () if invocation.snippet else (word.partition("::")[0] for word in command.words)
+        named = (name for name in files if posixpath.splitext(name)[1] or "/" in name)
+        paths |= dict.fromkeys(locate(command.directory, name) for name in named)
     return list(paths)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 
 _TOKEN = re.compile(
     r"""(?P<space>(?:[^\S\n]|\\\n)++|\#[^\n]*+)
@@ -52,6 +53,7 @@ class SimpleCommand:
         return self.words[0].rpartition("/")[2] if self.words else ""
 
 
+@lru_cache(maxsize=4096)
 def locate(directory: str, path: str) -> str:
     """The absolute path on the agent's machine, with forward slashes."""
     if path[1:3] in (":\\", ":/") or directory[2:3] == ":":

@@ -27,15 +27,15 @@ class ShellEdit(TextEdit):
 
 def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> Iterator[TextEdit]:
     """`known` has the text of the files that the agent wrote. All paths are absolute."""
-    program = command.program
+    program, directory = command.program, command.directory
     arguments: list[str] = list(command.words[1:])
     if program == "git":
         if arguments[:1] == ["-C"] and len(arguments) > 2:
-            command.directory = locate(command.directory, arguments[1])
+            directory = locate(directory, arguments[1])
             del arguments[:2]
         program, arguments = " ".join(["git", *arguments[:1]]), arguments[1:]
     names = [word for word in arguments if word and not word.startswith("-")]
-    paths = [locate(command.directory, name) for name in names]
+    paths = [locate(directory, name) for name in names]
     if program in ("sed", "gsed", "perl") and _is_in_place(arguments):
         yield from _stream_edits(command, names, known)
     elif program in ("rm", "git rm", "unlink") and "--cached" not in arguments:
@@ -56,13 +56,13 @@ def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> 
     elif program in ("git checkout", "git restore") and not {"-b", "--staged"} & set(arguments):
         yield from (ShellEdit(path, restored=True) for path in paths)
     elif program == "git reset" and "--hard" in arguments:
-        yield ShellEdit(command.directory, restored=True)
+        yield ShellEdit(directory, restored=True)
     elif program in ("patch", "git apply") and not {"--check", "--dry-run", "-R"} & set(arguments):
-        diff = command.stdin or _quoted_files(line, command.directory, known)
+        diff = command.stdin or _quoted_files(line, directory, known)
         for patch in file_patches(diff):
-            yield from (located(edit, command.directory) for edit in patch.edits)
+            yield from (located(edit, directory) for edit in patch.edits)
     outputs = [
-        (locate(command.directory, name), operator.endswith(">>"))
+        (locate(directory, name), operator.endswith(">>"))
         for operator, name in command.targets
         if operator.lstrip("1&") in (">", ">>", ">|") and not name.startswith("/dev/")
     ]
@@ -72,7 +72,7 @@ def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> 
         if (text := _literal_output(command)) is not None:
             yield ShellEdit(path, new=text, whole=not appended, appended=appended)
         else:
-            text = line + _quoted_files(line, command.directory, known)
+            text = line + _quoted_files(line, directory, known)
             yield ShellEdit(path, new=text, loose=True, fills=not appended)
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import lru_cache, partial
 from itertools import count
 
 from git_trim.trajectory.activity import Activity, Boundary, Installation, Run
@@ -49,6 +50,7 @@ class Timeline:
         self._sweeps: list[tuple[int, int, TextEdit, str]] = []
         self._failing: dict[str, CheckHistory] = {}
         self._serial = count(1)
+        self._portable = lru_cache(maxsize=1024)(partial(Portable, place=self._place_or_lodge))
         self._is_open = False
         for order, deed in enumerate(activity.deeds):
             if isinstance(deed, Boundary):
@@ -109,7 +111,7 @@ class Timeline:
         return path != "." and (not is_guess or path in self.edits or self._is_tracked(path))
 
     def _run(self, order: int, run: Run) -> None:
-        portable = Portable(run.invocation, self._place_or_lodge)
+        portable = self._portable(run.invocation)
         history = self.checks.setdefault(portable.text, CheckHistory(portable, run))
         history.was_repeated |= history.last is not run and history.step < len(self.steps) - 1
         history.last, history.order, history.step = run, order, len(self.steps) - 1

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from sys import intern
 
 from git_trim import EditCall, Event, LogFile, Record, ShellCall, TextEdit
 
@@ -102,7 +103,7 @@ def _session(log: LogFile) -> Iterator[Timed]:
                     is_error, text = bool(block["is_error"]), block["content"].text
                     yield time, use.answered(is_error, text, record["toolUseResult"])
             elif (name := block["name"].text) == "Bash" or name in EDIT_TOOLS:
-                use = ToolUse(block["id"].text, name, block["input"], outer["cwd"].text)
+                use = ToolUse(block["id"].text, name, block["input"], intern(outer["cwd"].text))
                 waiting[use.id] = use
     for use in waiting.values():
         if use.name == "Bash":
