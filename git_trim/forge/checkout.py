@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import os
 from base64 import b64encode
+from contextlib import suppress
+from copy import copy
 
 from git_trim.errors import TrimError
 from git_trim.forge.job import Job
 from git_trim.git.command import NO_HOOKS
 from git_trim.git.repository import Repository
+from git_trim.trajectory.recorded.sharing import fetch_notes
 
 
 def request_range(repository: Repository, job: Job) -> str | None:
     """The request's own commits, fetched if the clone lacks them. None outside its job."""
     if not (job.base and job.head):
         return None
+    authorized = copy(repository)
+    authorized.git = repository.git.using(*NO_HOOKS, **_fetch_variables(repository, job))
     # All of the history, as a cut in it can make git choose the wrong merge base.
     shallow = repository.git.text("rev-parse", "--is-shallow-repository") == "true"
     if shallow or not (repository.resolve(job.base) and repository.resolve(job.head)):
-        done = repository.git.using(*NO_HOOKS, **_fetch_variables(repository, job)).attempt(
+        done = authorized.git.attempt(
             *("fetch", "--quiet", "--no-tags", "--no-recurse-submodules"),
             *(["--unshallow"] if shallow else []),
             *("--end-of-options", "origin", job.base, job.head),
@@ -29,6 +34,8 @@ def request_range(repository: Repository, job: Job) -> str | None:
                 "Let the token read the repository, or have CI make a full clone.",
                 os.fsdecode(done.stderr),
             )
+    with suppress(TrimError):  # Without the agent's notes, each commit is one step.
+        fetch_notes(authorized, "origin")
     return f"{job.base}..{job.head}"
 
 

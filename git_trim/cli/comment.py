@@ -1,0 +1,117 @@
+"""`git trim comment`."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from git_trim.cli.options import HELP, search_options, with_flags
+from git_trim.errors import TrimError
+from git_trim.forge import saved
+from git_trim.forge.job import Job, read_job
+from git_trim.git.repository import Repository
+from git_trim.report.wording import headline
+from git_trim.result import Result
+
+
+@click.command(context_settings=HELP)
+@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.option("--suggest", is_flag=True, help="On GitHub, also post review suggestions.")
+@click.option("--fetch-only", is_flag=True, help="Only fetch the history that the clone lacks.")
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Only trim, and write the result, the HTML report and the patch there.",
+)
+@click.option(
+    "--result",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Only post this output of --save or --json; run no test.",
+)
+@click.option("--forge", type=click.Choice(["github", "gitlab"]), help="Outside CI: which service.")
+@click.option("--repo", metavar="OWNER/NAME", help="Outside CI: which repository.")
+@click.option("--number", type=click.IntRange(1), metavar="N", help="Outside CI: which request.")
+@click.option("--api-url", metavar="URL", help="The API of a self-hosted server.")
+@search_options
+def command(
+    revisions: str | None,
+    suggest: bool,
+    fetch_only: bool,
+    save: Path | None,
+    result: Path | None,
+    forge: str | None,
+    repo: str | None,
+    number: int | None,
+    api_url: str | None,
+    **flags: Any,
+) -> None:
+    """Trim a pull or merge request, and keep one comment about it up to date.
+
+    In CI, the request and the range come from the job. The token comes from GIT_TRIM_TOKEN.
+    Without write access, the report goes to the job summary or to standard output.
+    """
+    if fetch_only + bool(save) + bool(result) > 1:
+        raise click.UsageError("Give only one of --fetch-only, --save and --result.")
+    if result or fetch_only:
+        _refuse_search("--result" if result else "--fetch-only", revisions, flags)
+    job = read_job(forge, api_url, repo, number)
+    if suggest and (job.forge == "gitlab" or save or fetch_only):
+        raise click.UsageError("--suggest goes with posting on GitHub.")
+    if fetch_only:
+        return _fetch(job)
+    if not save:
+        job.require_request()
+    outcome = saved.load(result) if result else _trim(job, revisions, flags)
+    try:
+        if save:
+            saved.save(outcome, save)
+        else:
+            from git_trim.forge.posting import publish
+
+            publish(outcome, job, suggest)
+    finally:  # Trouble with posting must not hide what the search said.
+        said = outcome if isinstance(outcome, TrimError) else headline(outcome)
+        click.echo(f"git trim: {said}", err=True)
+    if isinstance(outcome, TrimError):
+        sys.exit(2)
+    sys.exit(1 if flags["check"] and outcome.removed else 0)
+
+
+def _refuse_search(mode: str, revisions: str | None, flags: dict[str, Any]) -> None:
+    given = [f"--{name.replace('_', '-')}" for name in flags if flags[name] and name != "check"]
+    if revisions or given:
+        unwanted = "RANGE" if revisions else given[0]
+        raise click.UsageError(f"{mode} runs no test, so it takes no {unwanted}.")
+
+
+def _fetch(job: Job) -> None:
+    from git_trim.forge.checkout import request_range
+
+    if not request_range(Repository(), job):
+        raise TrimError(
+            "This job is not for a pull or merge request.",
+            "Run it on GitHub's pull_request event, or in a GitLab merge request pipeline.",
+        )
+
+
+def _trim(job: Job, revisions: str | None, flags: dict[str, Any]) -> Result | TrimError:
+    from git_trim.forge.checkout import keep_token_from_tests, request_range
+    from git_trim.settings import load_settings
+    from git_trim.trimming import run_trim
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled job cleans up.
+    repository = Repository()
+    keep_token_from_tests(repository, job)
+    try:
+        settings = with_flags(load_settings(repository.root), flags)
+        # Here --check only sets the exit status: a reviewer still wants the untested pieces.
+        settings = replace(settings, check=False)
+        return run_trim(repository, revisions or request_range(repository, job), settings)
+    except TrimError as error:
+        return error

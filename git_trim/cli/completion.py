@@ -1,0 +1,81 @@
+"""`git trim completion`: a short script for each shell, and the answers that they ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from importlib.resources import files
+
+import click
+
+from git_trim.cli import COMMANDS
+from git_trim.cli.options import HELP
+from git_trim.git.command import Git
+
+SHELLS = ("bash", "zsh", "fish")
+
+
+@click.command(context_settings=HELP)
+@click.argument("shell", type=click.Choice(SHELLS))
+def _print_script(shell: str) -> None:
+    """Print the script that completes `git trim` and `git-trim-slop` in a shell.
+
+    Source it from the shell's start-up file; in zsh, after compinit.
+    """
+    click.echo(files(__package__).joinpath(f"shells/git-trim.{shell}").read_bytes(), nl=False)
+
+
+def command(args: list[str], prog_name: str) -> None:
+    if args[:2] != ["--words", "--"] or not args[2:]:
+        _print_script(args, prog_name=prog_name)
+        return
+    *given, typed = args[2:]
+    for word, meaning in _offers(given, typed):
+        if word.startswith(typed):
+            print(f"{word}\t{meaning}")
+
+
+def click_command() -> click.Command:
+    return _print_script
+
+
+def find_command(name: str) -> click.Command:
+    """A command's options and help. One that reads its own arguments has `click_command`."""
+    module = import_module(f"git_trim.cli.{name}")
+    found = module.command if isinstance(module.command, click.Command) else module.click_command()
+    assert isinstance(found, click.Command)
+    return found
+
+
+def visible_options(described: click.Command) -> list[click.Option]:
+    return [one for one in described.params if isinstance(one, click.Option) and not one.hidden]
+
+
+def _offers(given: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
+    """Words with their meanings. With none, the shell offers files."""
+    described = find_command(given[0] if given and given[0] in COMMANDS else "trim")
+    flags = {flag: option for option in visible_options(described) for flag in option.opts}
+    flag, equals, _ = typed.partition("=")
+    if given and given[-1] in flags and not flags[given[-1]].is_flag:
+        yield from _values(flags[given[-1]], typed)
+    elif equals and flag in flags:
+        yield from ((f"{flag}={value}", meaning) for value, meaning in _values(flags[flag], ""))
+    elif typed.startswith("-"):
+        yield from ((flag, " ".join((option.help or "").split())) for flag, option in flags.items())
+    else:
+        if not given:
+            yield from COMMANDS.items()
+        for argument in described.params:
+            if isinstance(argument, click.Argument):
+                yield from _values(argument, typed)
+
+
+def _values(parameter: click.Parameter, typed: str) -> Iterator[tuple[str, str]]:
+    if isinstance(parameter.type, click.Choice):
+        yield from ((str(choice), "") for choice in parameter.type.choices)
+    elif "RANGE" in parameter.human_readable_name:
+        start, dots, _ = typed.rpartition("..")
+        refs = Git(".").optional(
+            "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags"
+        )
+        yield from ((start + dots + ref, "") for ref in ("HEAD", *(refs or "").split()))

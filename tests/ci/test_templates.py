@@ -1,0 +1,110 @@
+import shutil
+import sysconfig
+
+import pytest
+import yaml
+
+from ci.runners import GITHUB, PLACEHOLDER, PROJECT, run_pipeline, run_workflow
+from ci.stand_in import TOKEN
+from support import FIXED, TEST
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_actionlint_accepts_the_workflows_and_the_action(repo):
+    shutil.copytree(GITHUB, repo.path / "hooks/github")
+    for path in GITHUB.glob("git-trim*.yml"):
+        text = path.read_text().replace(PLACEHOLDER, "./hooks/github")
+        repo.write({f".github/workflows/{path.name}": text})
+    # actionlint checks the steps of workflows only, so the action's steps pose as one.
+    action = yaml.safe_load((GITHUB / "action.yml").read_text())
+    posed = {
+        "on": {"workflow_call": {"inputs": {key: {"type": "string"} for key in action["inputs"]}}},
+        "jobs": {"steps": {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}},
+    }
+    repo.write({".github/workflows/steps.yml": yaml.safe_dump(posed)})
+    done = repo.run("actionlint")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_action_comments_from_a_shallow_merge_commit(pull, forge, tmp_path, spy):
+    status, log = run_workflow(
+        "git-trim.yml", pull, tmp_path / "job", test=f"{spy.script}\n\ntrue\n"
+    )
+    assert status == 0, log
+    [comment] = forge.comments
+    assert "`repro.py:1-3`" in comment["body"]
+    assert "other.py" not in comment["body"]
+    assert [(c["path"], c["line"]) for c in forge.review_comments] == [("calc.py", 2)]
+    assert "GITHUB_RUN_ID" in spy.seen()
+    assert "[remote" in spy.seen()
+    assert TOKEN not in spy.seen() + log
+    assert "extraheader" not in spy.seen()
+
+    # The reader has the branch, but not the commit that CI made.
+    artifact = tmp_path / "artifacts/git-trim"
+    assert "<h1>Can remove" in (artifact / "report.html").read_text()
+    pull.origin.git("checkout", "-q", "agent")
+    pull.origin.git("apply", "--index", artifact / "trim.patch")
+    assert pull.origin.show("", "calc.py") == FIXED
+
+
+def test_a_fork_gets_a_summary_and_then_a_comment(pull, forge, tmp_path):
+    forge.may_write = False
+    status, log = run_workflow(
+        "git-trim.yml", pull, tmp_path / "job", True, test=TEST, check="true"
+    )
+    assert status == 1, log
+    assert "Can remove" in (tmp_path / "job/summary.md").read_text()
+    assert forge.comments == []
+
+    forge.may_write = True
+    status, log = run_workflow("git-trim-forks.yml", pull, tmp_path / "second", fork=True)
+    assert status == 0, log
+    assert "Can remove" in forge.comments[0]["body"]
+    assert list((tmp_path / "second/workspace").iterdir()) == []
+
+
+def test_with_no_answer_the_action_says_why_and_fails(pull, forge, tmp_path):
+    test = "echo $((6 * 7))-in-the-output; false"
+    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", test=test)
+    assert status == 2
+    assert "42-in-the-output" in log
+    assert "No answer" in (tmp_path / "job/summary.md").read_text()
+    assert "42-in-the" not in (tmp_path / "artifacts/git-trim/result.json").read_text()
+    assert forge.comments == []
+
+
+@pytest.fixture
+def offline_pip(monkeypatch):
+    """pip really installs this project, but borrows its dependencies from this environment."""
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    for name in ("NO_INDEX", "NO_DEPS", "IGNORE_INSTALLED"):
+        monkeypatch.setenv(f"PIP_{name}", "1")
+    monkeypatch.setenv("PIP_NO_BUILD_ISOLATION", "0")  # pip reads this one backwards.
+
+
+def test_the_action_installs_from_its_own_checkout(pull, forge, tmp_path, offline_pip):
+    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", installed=False, test=TEST)
+    assert status == 0, log
+    assert len(forge.comments) == 1
+    assert list((tmp_path / "job/temp/git-trim/lib").glob("*/site-packages/git_trim/forge"))
+
+
+def test_the_gitlab_pipeline_comments_from_a_shallow_merge_commit(
+    pull, forge, tmp_path, spy, offline_pip
+):
+    (tmp_path / "pipeline").mkdir()
+    status, log = run_pipeline(
+        pull,
+        tmp_path / "pipeline",
+        GIT_TRIM_SOURCE=str(PROJECT),
+        GIT_TRIM_TOKEN=TOKEN,
+        GIT_TRIM_ARGS=f"--test {spy.script} --keep *.md",
+        GIT_TRIM_CHECK="true",
+    )
+    assert status == 1, log
+    [note] = forge.comments
+    assert "`repro.py:1-3`" in note["body"]
+    assert "CI_PROJECT_URL" in spy.seen()
+    assert "[remote" in spy.seen()
+    assert TOKEN not in spy.seen() + log
