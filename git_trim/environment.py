@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -49,6 +50,7 @@ class Command:
     timeout: float
     fail_fast: bool = False  # One failing test settles the answer, so the rest may be skipped.
     cancelled: threading.Event = field(default_factory=threading.Event)
+    is_baseline: bool = False  # The first run on the tip: only its `left_files` is read.
 
     @property
     def argv(self) -> list[str]:
@@ -123,6 +125,24 @@ class Plugin:
                 f"Pass --env-option {option}=VALUE, or set it under [{self.name}] in the settings.",
             )
         return self.options[option]
+
+    def number(self, option: str, default: float) -> float:
+        with suppress(ValueError):
+            if 0 <= (value := float(self.options.get(option, default))) < 1e9:
+                return value
+        raise self.bad_option(option, "a number from 0 up")
+
+    def flag(self, option: str, default: bool) -> bool:
+        value = self.options.get(option, str(default)).lower()
+        if value not in ("true", "false"):
+            raise self.bad_option(option, "true or false")
+        return value == "true"
+
+    def bad_option(self, option: str, expected: str) -> TrimError:
+        return TrimError(
+            f"The {self.name} option '{option}' must be {expected}, not {self.options[option]!r}.",
+            "Correct that value.",
+        )
 
     def close(self) -> None:
         """Release everything. Called after errors and interrupts too."""

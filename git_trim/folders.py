@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+MOST_CACHED_REPOSITORIES = 8
+
 
 def cache_home() -> Path:
     """Outside every checkout, where tools that search upwards cannot find the user's files."""
@@ -27,6 +29,45 @@ def cache_for(root: Path) -> Path:
 
 
 @contextmanager
+def use_cache_for(root: Path) -> Iterator[Path]:
+    """The repository's cache, safe from eviction meanwhile. Those least used are evicted."""
+    directory = cache_for(root)
+    os.utime(directory)
+    with _locked(directory, fcntl.LOCK_SH):
+        by_use = sorted(directory.parent.iterdir(), key=_last_used, reverse=True)
+        for stale in by_use[MOST_CACHED_REPOSITORIES:]:
+            remove_unless_in_use(stale)
+        yield directory
+
+
+def _last_used(directory: Path) -> float:
+    with suppress(FileNotFoundError):
+        return directory.stat().st_mtime
+    return 0
+
+
+def remove_unless_in_use(directory: Path) -> bool:
+    with suppress(OSError), _locked(directory, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        remove_path(directory)
+        return True
+    return False
+
+
+def remove_path(path: Path) -> None:
+    """Delete whatever is there, even what a test made read-only."""
+    if not path.is_dir() or path.is_symlink():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.unlink()
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(0o700)
+        for child in path.iterdir():
+            remove_path(child)
+        path.rmdir()
+
+
+@contextmanager
 def temporary_folder() -> Iterator[Path]:
     """A folder for this call. Those of calls that were killed are swept up first."""
     parent = cache_home() / "calls"
@@ -34,8 +75,7 @@ def temporary_folder() -> Iterator[Path]:
     # The parent's lock keeps a sweep from taking a new folder before its owner has locked it.
     with _locked(parent, fcntl.LOCK_EX):
         for leftover in parent.iterdir():
-            with suppress(OSError), _locked(leftover, fcntl.LOCK_EX | fcntl.LOCK_NB):
-                shutil.rmtree(leftover)
+            remove_unless_in_use(leftover)
         folder = Path(tempfile.mkdtemp(dir=parent))
         held = os.open(folder, os.O_RDONLY)
         fcntl.flock(held, fcntl.LOCK_EX)

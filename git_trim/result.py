@@ -24,6 +24,7 @@ class Reason(StrEnum):
     TESTS_FAIL = "tests-fail"
     OUTPUT_DIFFERS = "output-differs"
     STRUCTURE = "structure"
+    TIMEOUT = "timeout"
     # Untested
     TESTS_PASS = "tests-pass"
     BLIND = "blind"
@@ -110,3 +111,10 @@ class Result:
     def untested(self) -> tuple[PieceResult, ...]:
         """Pieces that are kept although no test is known to need them."""
         return tuple(p for p in self.pieces if p.verdict is Verdict.UNTESTED and not p.removed)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended the search. `result` is the best that had passed; nothing was applied."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result

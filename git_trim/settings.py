@@ -36,6 +36,7 @@ class Settings:
     env_option: Mapping[str, str] = field(default_factory=dict)  # By KEY or ENVIRONMENT.KEY.
     env_tables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     log: str | None = None
+    patch: str | None = None
     trust_log: bool = False
     staged: bool = False
     worktree: bool = False
@@ -194,6 +195,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "env": _environments,
     "env_option": _options,
     "log": _text,
+    "patch": _text,
     "trust_log": _flag,
     "staged": _flag,
     "worktree": _flag,

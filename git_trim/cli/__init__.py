@@ -20,6 +20,7 @@ COMMANDS = {
     "batch": "Trim many trajectories or branches.",
     "init": "Save the test command in the settings.",
     "clean": "Empty this repository's workspaces and cache.",
+    "completion": "Print the completion script for a shell.",
     "example": "Make a small repository and trim it.",
 }
 

@@ -43,6 +43,7 @@ _FORGE_TOKENS = frozenset(
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
         "ACTIONS_RUNTIME_TOKEN",
         "CI_JOB_TOKEN",
+        "GH_ENTERPRISE_TOKEN",
         "GH_TOKEN",
         "GIT_TRIM_TOKEN",
         "GITHUB_TOKEN",
@@ -55,7 +56,13 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 def clean_variables() -> dict[str, str]:
     """This process's variables, fit for tests: none that leads to the repository or its forge."""
     dropped = LOCATION_VARIABLES | _SETTING_VARIABLES | _FORGE_TOKENS
-    return {name: value for name, value in os.environ.items() if name not in dropped}
+    # A token is often repeated, as in GitLab's CI_REPOSITORY_URL.
+    tokens = [token for name in _FORGE_TOKENS if len(token := os.environ.get(name, "")) >= 8]
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in dropped and not any(token in value for token in tokens)
+    }
 
 
 class Git:
@@ -107,6 +114,29 @@ class Git:
         """The output, or None if git says no."""
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def run_to_the_end(self, script: str) -> str | None:
+        """Run shell lines that no signal to git trim can cut short. Returns the error, if any."""
+        import tempfile
+
+        with tempfile.TemporaryFile() as lines, tempfile.TemporaryFile() as errors:
+            lines.write(os.fsencode(f"{{\n{script}\n}} </dev/null\n"))
+            lines.seek(0)
+            shell = subprocess.Popen(
+                "sh",
+                cwd=self.directory,
+                env=self.variables,
+                stdin=lines,
+                stdout=errors,
+                stderr=errors,
+                start_new_session=True,
+            )
+            try:
+                shell.wait()
+            finally:
+                shell.wait()  # After Ctrl-C too: it needs files that are cleaned up next.
+            errors.seek(0)
+            return os.fsdecode(errors.read()) if shell.returncode else None
 
     def paths(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The records of a command that was given `-z`."""

@@ -54,6 +54,7 @@ class Store:
         self._objects = pygit2.Repository(directory, flags.NO_SEARCH | flags.BARE)
         self._trees: dict[str, dict[bytes, Entry]] = {}
         self._lock = threading.Lock()
+        self.empty_tree = self._write(pygit2.enums.ObjectType.TREE, b"")
         #: Git on the user's repository, which also sees this store and writes only to it.
         self.git = repository.git.using(GIT_OBJECT_DIRECTORY=str(self.objects))
 
@@ -133,10 +134,7 @@ class Store:
     def edit_tree(self, revision: str, edits: Mapping[str, Entry | None]) -> str:
         """Write the tree that has `edits` made to it; None deletes a path."""
         encoded = {os.fsencode(path): entry for path, entry in edits.items()}
-        return self._edit_tree(self.tree_of(revision), encoded) or self.empty_tree()
-
-    def empty_tree(self) -> str:
-        return self._write(pygit2.enums.ObjectType.TREE, b"")
+        return self._edit_tree(self.tree_of(revision), encoded) or self.empty_tree
 
     def _edit_tree(self, tree: str | None, edits: Mapping[bytes, Entry | None]) -> str | None:
         entries = dict(self.entries(tree))

@@ -1,0 +1,32 @@
+"""How many runs and how much time a call may spend."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+
+class OutOfBudget(Exception):
+    """The runs or the time allowed are spent."""
+
+
+@dataclass
+class Budget:
+    max_runs: float = math.inf
+    deadline: float = math.inf  # On the monotonic clock.
+    runs: int = 0
+    started: float = field(default_factory=time.monotonic)
+    # Held back for the final check.
+    reserved_runs: int = 0
+    reserved_seconds: float = 0
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - self.reserved_seconds - time.monotonic()
+
+    @property
+    def runs_left(self) -> float:
+        return self.max_runs - self.reserved_runs - self.runs
+
+    @property
+    def seconds_spent(self) -> float:
+        return time.monotonic() - self.started

@@ -1,0 +1,1 @@
+"""Where the plan, the search and the oracle meet."""

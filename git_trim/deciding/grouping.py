@@ -1,0 +1,59 @@
+"""Pieces grouped for the search, by number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+
+from git_trim.pieces.model import Piece
+
+Groups = list[Sequence[int]]
+
+
+def by_step(pieces: Sequence[Piece]) -> Groups:
+    """Early steps first: of two redundant attempts, the later one should stay."""
+    return _grouped(sorted(pieces, key=_age), lambda piece: piece.step)
+
+
+def by_file(pieces: Sequence[Piece]) -> Groups:
+    return _grouped(pieces, lambda piece: piece.path)
+
+
+def by_edit(pieces: Sequence[Piece]) -> Groups:
+    files = {piece.file for piece in pieces}
+    edits = {piece: (f, n) for f in files for n, edit in enumerate(f.edits) for piece in edit}
+    return _grouped(pieces, lambda piece: edits.get(piece, piece))
+
+
+def by_depth(pieces: Sequence[Piece]) -> Groups:
+    """The outermost pieces, then those inside them, and so on; blocks before simple statements."""
+    ranks = {piece: _depth(piece) for piece in pieces}
+    ordered = sorted(pieces, key=lambda p: (ranks[p], ranks[p] > 0 and not _is_a_block(p), _age(p)))
+    return _grouped(ordered, ranks.__getitem__)
+
+
+def enclosing(piece: Piece) -> list[Piece]:
+    """The pieces that insert the statements around this one, innermost first."""
+    file, lines = piece.file, piece.added_code or piece.added
+    owner = file.new.owners.get(lines[0]) if file.new and lines else None
+    starts = (s.lines.start for s in owner.lineage()) if owner else ()
+    headers = (file.adders.get(line) for line in starts if line not in file.partners)
+    return [header for header in dict.fromkeys(headers) if header and header is not piece]
+
+
+def _depth(piece: Piece) -> int:
+    return len(enclosing(piece))
+
+
+def _is_a_block(piece: Piece) -> bool:
+    return bool((statement := piece.inserted) and statement.is_compound)
+
+
+def _age(piece: Piece) -> float:
+    return float("inf") if piece.step is None else piece.step
+
+
+def _grouped(pieces: Sequence[Piece], key: Callable[[Piece], Hashable]) -> Groups:
+    groups: dict[Hashable, list[int]] = {}
+    for piece in pieces:
+        groups.setdefault(key(piece), []).append(piece.number)
+    return list(groups.values())

@@ -1,0 +1,88 @@
+"""When a rewrite must not be tried."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from git_trim.errors import TrimError
+from git_trim.git.repository import Repository
+from git_trim.git.span import Source, Span, read_commits
+
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+_AGENT = re.compile(
+    r"(?i)\[bot\]|\(aider\)|noreply@(anthropic|openai)\.com|cursoragent@|@aider\.chat|"
+    r"openhands@|\+copilot@|^(claude|codex|copilot|gemini|openhands|swe-agent)( code| cli)? <"
+)
+_ALTERNATIVE = "Pass --force to rewrite it anyway, or use --branch NAME."
+
+
+def refusal_to_apply(repository: Repository, span: Span, force: bool = False) -> TrimError | None:
+    if error := unfinished_operation(repository):
+        return error
+    if span.source is Source.PATCH:
+        return TrimError(
+            "A submitted patch is on no branch, so there is nothing to rewrite.",
+            "Use --branch NAME or --output FILE.",
+        )
+    if span.source is not Source.COMMITS:
+        return None
+    if span.branch is None and (repository.branch or repository.resolve("HEAD") != span.head):
+        return TrimError(
+            "The range does not end at a local branch, so there is nothing to rewrite.",
+            "End it at a branch, or use --branch NAME.",
+        )
+    if span.branch and (error := checked_out_elsewhere(repository, span.branch)):
+        return error
+    if force:
+        return None
+    if span.branch and repository.is_default_branch(span.branch):
+        return TrimError(f"{short_name(span.branch)} is the default branch.", _ALTERNATIVE)
+    if others := _other_authors(repository, span):
+        return TrimError(f"The range has commits by {', '.join(others[:3])}.", _ALTERNATIVE)
+    return None
+
+
+def unfinished_operation(repository: Repository) -> TrimError | None:
+    for marker, operation in _OPERATIONS.items():
+        ref_exists = marker.endswith("_HEAD") and repository.resolve(
+            marker
+        )  # Reftable has no file.
+        if (repository.git_dir / marker).exists() or ref_exists:
+            return TrimError(
+                f"A {operation} is in progress.",
+                f"Finish it, or run `git {operation} {'reset' if operation == 'bisect' else '--abort'}`."
+                " Meanwhile --branch NAME works.",
+            )
+    return None
+
+
+def checked_out_elsewhere(repository: Repository, branch: str) -> TrimError | None:
+    place = repository.git.text("for-each-ref", "--format=%(worktreepath)", branch)
+    if branch == repository.branch or not place or not Path(place).exists():
+        return None
+    return TrimError(f"{short_name(branch)} is checked out in {place}.", "Run git trim there.")
+
+
+def short_name(branch: str) -> str:
+    return branch.removeprefix("refs/heads/")
+
+
+def _other_authors(repository: Repository, span: Span) -> list[str]:
+    identity = repository.git.text("var", "GIT_AUTHOR_IDENT")
+    name, _, rest = identity.partition(" <")
+    email = rest.partition(">")[0].lower()
+    commits = read_commits(repository, "--no-merges", f"{span.base}..{span.head}")
+    authors = {
+        f"{commit.author_name} <{commit.author_email}>"
+        for commit in commits
+        if commit.author_email.lower() != email and commit.author_name != name
+    }
+    return sorted(author for author in authors if not _AGENT.search(author))

@@ -1,0 +1,48 @@
+"""Turning the names and options in the settings into environments and reviewers."""
+
+from __future__ import annotations
+
+from git_trim.environment import Environment, Plugin
+from git_trim.errors import TrimError
+from git_trim.hookspecs import plugin_manager
+from git_trim.settings import Settings
+
+
+def load_plugins(settings: Settings) -> list[Plugin]:
+    """Those chosen, with their options checked. Reviewers alone get the local tests too."""
+    plugins = [_load(one, settings) if isinstance(one, str) else one for one in settings.env]
+    if not any(isinstance(plugin, Environment) for plugin in plugins):
+        plugins.insert(0, _load("local", settings))
+    known = {key for p in plugins for name in p.option_names for key in (name, f"{p.name}.{name}")}
+    if unknown := settings.env_option.keys() - known:
+        raise _unknown_option(min(unknown), plugins)
+    return plugins
+
+
+def _load(name: str, settings: Settings) -> Plugin:
+    loaders = {
+        known: loader
+        for offered in plugin_manager().hook.git_trim_environments()
+        for known, loader in offered.items()
+    }
+    if name not in loaders:
+        raise TrimError(
+            f"There is no environment named '{name}'.",
+            f"Choose from {', '.join(sorted(loaders))}, or install the package that provides it.",
+        )
+    kind: type[Plugin] = loaders[name]()
+    options = dict(settings.env_tables.get(name, {}))
+    if unknown := options.keys() - kind.option_names:
+        raise _unknown_option(min(unknown), [kind])
+    for prefix in ("", f"{name}."):
+        given = ((option, settings.env_option.get(prefix + option)) for option in kind.option_names)
+        options |= {option: value for option, value in given if value is not None}
+    return kind(options)
+
+
+def _unknown_option(option: str, plugins: list[Plugin] | list[type[Plugin]]) -> TrimError:
+    offers = (f"{p.name} takes {', '.join(sorted(p.option_names)) or 'none'}" for p in plugins)
+    return TrimError(
+        f"No chosen environment has the option '{option}'.",
+        f"Correct it, or choose its environment with --env: {'; '.join(offers)}.",
+    )

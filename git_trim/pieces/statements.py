@@ -1,0 +1,202 @@
+"""Cutting a parsed file's hunks at the borders of its statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable
+from itertools import groupby, pairwise
+
+from git_trim.git.store import Hunk
+from git_trim.pieces.alignment import pair_lines, statement_hunks
+from git_trim.pieces.model import CutFile, Kind, Piece, Rewrite
+from git_trim.pieces.spacers import find_spacers
+from git_trim.syntax.outline import Outline
+from git_trim.trajectory.model import Authorship
+
+OLD, NEW = "old", "new"
+# In a longer table or literal, edits in different places are separate pieces.
+_LONGEST_INDIVISIBLE_STATEMENT = 15
+#: A comment that is left-over work rather than a word about the code below it.
+LEFTOVER_COMMENT = re.compile(
+    r"\s*(#|//|/\*)\s*((DEBUG|XXX|TEMP|TMP|WIP)\b|(print\w*!?|console\.\w+|dbg!|breakpoint)\()"
+)
+
+
+class StatementCutter:
+    """Joins changed lines that belong together; each set that remains is a piece."""
+
+    def __init__(self, file: CutFile, old: Outline, new: Outline, authorship: Authorship) -> None:
+        self.file, self.old, self.new = file, old, new
+        self.steps = authorship.added
+        self.hunks = statement_hunks(file.change, old, new)
+        self.added = {line for hunk in self.hunks for line in hunk.new}
+        self.deleted = {line for hunk in self.hunks for line in hunk.old}
+        self.partners = file.partners
+        self.spacing: set[int] = set()
+        self._leaders: dict[Hashable, Hashable] = {}
+
+    def cut(self) -> None:
+        for hunk in self.hunks:
+            self._join_statements(hunk)
+            self._join_edited_lines(hunk)
+        for hunk in self.hunks:
+            self._join_reindented_lines(hunk)
+            self._join_prose(hunk)
+        self._make_pieces()
+        for hunk in self.hunks:
+            self._describe(hunk)
+
+    def _leader(self, item: Hashable) -> Hashable:
+        leaders = self._leaders
+        while (leader := leaders.setdefault(item, item)) != item:
+            leaders[item] = leaders[leader]
+            item = leader
+        return item
+
+    def _join(self, one: Hashable, other: Hashable) -> None:
+        self._leaders[self._leader(one)] = self._leader(other)
+
+    def _join_all(self, old: Iterable[int] = (), new: Iterable[int] = ()) -> None:
+        items = [*((OLD, line) for line in old), *((NEW, line) for line in new)]
+        for item in items[1:]:
+            self._join(item, items[0])
+
+    def _join_statements(self, hunk: Hunk) -> None:
+        sides = (OLD, self.old, hunk.old, self.deleted), (NEW, self.new, hunk.new, self.added)
+        for side, outline, lines, changed in sides:
+            for line in lines:
+                owner = outline.owners.get(line)
+                if not outline.is_code(line) and (not owner or owner.is_compound):
+                    continue
+                key: Hashable = owner or (side, hunk)
+                is_long = owner and len(owner.lines) > _LONGEST_INDIVISIBLE_STATEMENT
+                if owner and is_long and not owner.is_compound and owner.lines[0] not in changed:
+                    key = (owner, hunk)
+                self._join((side, line), key)
+
+    def _join_edited_lines(self, hunk: Hunk) -> None:
+        old, new = (
+            list(filter(self.old.is_code, hunk.old)),
+            list(filter(self.new.is_code, hunk.new)),
+        )
+        found = pair_lines([self.old.text[n] for n in old], [self.new.text[n] for n in new])
+        pairs = [(old[i], new[j]) for i, j in found]
+        for before, after in pairs:
+            self.partners[after] = before
+            self._join((OLD, before), (NEW, after))
+        edges = [(hunk.old.start - 1, hunk.new.start - 1), *pairs, (hunk.old.stop, hunk.new.stop)]
+        paired = {self._leader((NEW, after)) for _, after in pairs}
+        for (old_from, new_from), (old_to, new_to) in pairwise(edges):
+            gap = range(old_from + 1, old_to)
+            self.file.anchors.update(dict.fromkeys(gap, new_from + 1))
+            if old_to in hunk.old:
+                self.file.anchors[old_to] = new_to
+            gone = self._unpaired(OLD, self.old, gap, paired)
+            come = self._unpaired(NEW, self.new, range(new_from + 1, new_to), paired)
+            one_for_one = len({self._leader((NEW, line)) for line in come}) == 1
+            self._join_all(gone, come if gone and one_for_one else ())
+            if gone and one_for_one and self._are_block_headers(gone[0], come[0]):
+                self.partners[come[0]] = gone[0]
+
+    def _are_block_headers(self, before: int, after: int) -> bool:
+        owners = self.old.owners.get(before), self.new.owners.get(after)
+        return all(owner and owner.is_compound for owner in owners)
+
+    def _unpaired(
+        self, side: str, outline: Outline, lines: range, paired: set[Hashable]
+    ) -> list[int]:
+        leaders = {self._leader(leader) for leader in paired} if lines else set()
+        return [n for n in lines if outline.is_code(n) and self._leader((side, n)) not in leaders]
+
+    def _join_reindented_lines(self, hunk: Hunk) -> None:
+        """A line that moved into or out of a block goes with that block's header."""
+        for line in hunk.new:
+            if (before := self.partners.get(line)) is None:
+                continue
+            shift = self.new.indent(line) - self.old.indent(before)
+            side, outline, at = (NEW, self.new, line) if shift > 0 else (OLD, self.old, before)
+            if not shift or at not in outline.owners:
+                continue
+            changed = self.added if shift > 0 else self.deleted
+            headers = (s.lines.start for s in outline.owners[at].lineage() if s.lines.start < at)
+            if (header := next((n for n in headers if n in changed), None)) is not None:
+                self._join((NEW, line), (side, header))
+
+    def _join_prose(self, hunk: Hunk) -> None:
+        old, new = self.old, self.new
+        if not any(not new.is_blank(line) for line in hunk.new):
+            self._join_all(hunk.old, hunk.new)
+            return
+        runs = [list(run) for prose, run in groupby(hunk.new, new.is_prose) if prose]
+        for run in runs:
+            self._join_added_prose(run, hunk)
+        self.spacing.update(n for n in hunk.new if (NEW, n) not in self._leaders)
+        # Deleted comments and blank lines go with the deleted code below them, or else with what
+        # was written in their place.
+        replacement = runs[0][0] if runs else next(n for n in hunk.new if n not in self.spacing)
+        last_code = next(filter(old.is_code, reversed(hunk.old)), None)
+        host = (NEW, replacement) if last_code is None else (OLD, last_code)
+        for line in reversed(hunk.old):
+            if old.is_code(line):
+                host = (OLD, line)
+            elif (OLD, line) not in self._leaders or last_code is None:
+                self._join((OLD, line), host)
+
+    def _join_added_prose(self, run: list[int], hunk: Hunk) -> None:
+        new = self.new
+        for (_, is_docstring, is_leftover), part in groupby(run, self._kind_of_prose):
+            lines = list(part)
+            self._join_all(new=lines)
+            below = next((n for n in range(lines[-1], hunk.new.stop) if not new.is_prose(n)), None)
+            if is_docstring:
+                parent = new.owners[lines[0]].parent
+                header = parent.lines.start if parent else -1
+                if header in self.added and header not in self.partners:
+                    self._join((NEW, lines[0]), (NEW, header))
+            elif below is not None and new.is_code(below) and not is_leftover:
+                if self.steps.get(lines[0]) == self.steps.get(below):
+                    self._join((NEW, lines[0]), (NEW, below))
+
+    def _kind_of_prose(self, line: int) -> tuple[int | None, bool, bool]:
+        text = self.new.text[line]
+        if line in self.new.docstrings:
+            return None, True, False
+        # A block comment is indivisible, whoever wrote its lines.
+        if (
+            not text.lstrip().startswith(("#", "//"))
+            and not text.count("/*") == text.count("*/") > 0
+        ):
+            return None, False, False
+        return self.steps.get(line), False, bool(LEFTOVER_COMMENT.match(text))
+
+    def _make_pieces(self) -> None:
+        file, pieces = self.file, dict[Hashable, Piece]()
+        for hunk in self.hunks:
+            lines = [(NEW, n) for n in hunk.new if n not in self.spacing]
+            for side, line in lines + [(OLD, n) for n in hunk.old]:
+                if (leader := self._leader((side, line))) not in pieces:
+                    pieces[leader] = Piece(file, Kind.LINES)
+                piece = pieces[leader]
+                (piece.added if side == NEW else piece.deleted).append(line)
+                (file.adders if side == NEW else file.deleters)[line] = piece
+        file.pieces += pieces.values()
+
+    def _describe(self, hunk: Hunk) -> None:
+        file = self.file
+        adders = list(dict.fromkeys(filter(None, map(file.adders.get, hunk.new))))
+        deleters = list(dict.fromkeys(file.deleters[line] for line in hunk.old))
+        file.edits.append(list(dict.fromkeys(adders + deleters)))
+        deletions = tuple(p for p in deleters if p.deleted_code and not p.added_code)
+        if deletions and (insertions := self._outermost(adders)):
+            file.rewrites.append(Rewrite(deletions, insertions))
+        file.spacers += find_spacers(file, self.new, hunk.new, adders)
+
+    def _outermost(self, pieces: list[Piece]) -> tuple[Piece, ...]:
+        """Leave out prose, and pieces nested in another piece's new statement."""
+        found, covered_to = [], -1
+        for piece in pieces:
+            if (code := piece.added_code) and code[0] >= covered_to:
+                found.append(piece)
+                if code[0] not in self.partners and (owner := self.new.owners.get(code[0])):
+                    covered_to = owner.lines.stop if owner.lines.start == code[0] else covered_to
+        return tuple(found)

@@ -1,0 +1,127 @@
+"""Needs that keep a removal from leaving half of something behind."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+
+from git_trim.pieces.model import CutFile, Piece
+from git_trim.search.rules import Need, leaves_with, together
+
+_SHORTEST_MOVED_LINE = 12
+
+
+def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
+    """`loose` pieces, the suspects and protected ones, belong to nothing around them."""
+    for file in files:
+        yield from _nesting(file)
+        yield from _rewrites(file, loose)
+        yield from _deletions(file, loose)
+    yield from _moves(files, loose)
+    yield from _path_clashes(files)
+
+
+def level_needs(files: Sequence[CutFile], level: str, fixed: Collection[Piece]) -> Iterator[Need]:
+    """Make each step, file or edit go as a whole or not at all."""
+    groups: Iterable[Iterable[Piece]] = ()
+    if level == "step":
+        groups = _grouped((piece.step, piece) for file in files for piece in file.pieces)
+    elif level == "file":
+        groups = (file.pieces for file in files)
+    elif level == "edit":
+        groups = (edit for file in files for edit in file.edits)
+    for group in groups:
+        yield from together([piece.number for piece in group if piece not in fixed])
+
+
+def _numbers(pieces: Iterable[Piece]) -> list[int]:
+    return [piece.number for piece in pieces]
+
+
+def _grouped(keyed: Iterable[tuple[Hashable, Piece]]) -> Iterable[list[Piece]]:
+    groups: dict[Hashable, list[Piece]] = {}
+    for key, piece in keyed:
+        groups.setdefault(key, []).append(piece)
+    return groups.values()
+
+
+def _nesting(file: CutFile) -> Iterator[Need]:
+    """A new block takes its contents with it, and does not stay once it is empty."""
+    blocks = {}
+    for piece in file.pieces:
+        code = piece.added_code or piece.added
+        owner = file.new.owners.get(code[0]) if file.new and code else None
+        for statement in owner.lineage() if owner else ():
+            header = file.adders.get(statement.lines.start)
+            if header and header is not piece and _opens_a_new_block(header, statement.lines.start):
+                yield leaves_with([header.number], [piece.number])
+                break
+        if owner and owner.parent and owner.block[1] and piece.inserted:
+            blocks[owner.block[0], owner.block[1][0]] = owner.block[1]
+    for (header_line, _), starts in blocks.items():
+        header, body = file.adders.get(header_line), list(map(file.adders.get, starts))
+        contents = [piece for piece in body if piece and not piece.deleted_code]
+        if header and len(contents) == len(body) and header_line < starts[0]:
+            if _opens_a_new_block(header, header_line):
+                yield leaves_with(_numbers(contents), [header.number])
+
+
+def _opens_a_new_block(header: Piece, line: int) -> bool:
+    """As opposed to editing the first line of a block that the base has too."""
+    file = header.file
+    assert file.old
+    before = file.partners.get(line)
+    owner = file.old.owners.get(before) if before is not None else None
+    return not (owner and owner.is_compound)
+
+
+def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
+    """Old lines come back only in place of all the new ones, and do once the last has gone."""
+    for deletions, insertions in file.rewrites:
+        written = [piece for piece in insertions if piece not in loose]
+        if not written:
+            continue
+        for deletion in deletions:
+            yield from (leaves_with([deletion.number], [piece.number]) for piece in written)
+        yield leaves_with(_numbers(written), _numbers(deletions))
+        for one_sitting in _grouped((piece.step, piece) for piece in written):
+            yield from together(_numbers(one_sitting))
+
+
+def _deletions(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
+    """Lines cut from a function stay out while it has new code: that made them redundant."""
+    if not file.new:
+        return
+    functions = file.new.names.functions
+    for piece in file.pieces:
+        if piece.deleted_code and not piece.added_code and piece not in loose:
+            function = functions[max(piece.position - 1, 0)] or ()
+            for other in dict.fromkeys(filter(None, map(file.adders.get, function))):
+                if other not in loose and other.added_code:
+                    yield leaves_with([piece.number], [other.number])
+
+
+def _moves(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
+    """Undoing half of a move would double the code or lose it."""
+    sources: dict[bytes, list[Piece]] = {}
+    targets: dict[bytes, list[Piece]] = {}
+    for piece in (piece for file in files for piece in file.pieces if piece not in loose):
+        change = piece.file.change
+        for line in piece.deleted_code:
+            sources.setdefault(change.old_lines[line].strip(), []).append(piece)
+        for line in piece.added_code:
+            targets.setdefault(change.new_lines[line].strip(), []).append(piece)
+    for text in sources.keys() & targets.keys():
+        if len(text) >= _SHORTEST_MOVED_LINE and len(sources[text]) == len(targets[text]) == 1:
+            source, target = sources[text][0], targets[text][0]
+            if not (source.added_code and target.deleted_code) or source.steps == target.steps:
+                yield from together([source.number, target.number])
+
+
+def _path_clashes(files: Sequence[CutFile]) -> Iterator[Need]:
+    """A file that became a folder, or the reverse, cannot be both."""
+    by_path = {path: file for file in files for path in (file.change.path, file.change.old_path)}
+    for path, file in by_path.items():
+        while path := posixpath.dirname(path):
+            if path in by_path:
+                yield from together(_numbers(file.pieces + by_path[path].pieces))

@@ -1,0 +1,139 @@
+"""All that can be said of a change before any test runs."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from git_trim.command_lines import named_paths, started_scripts
+from git_trim.pieces.building import Builder
+from git_trim.pieces.cutting import cut_changes
+from git_trim.pieces.model import CutFile, Kind, Piece
+from git_trim.pieces.name_needs import name_needs
+from git_trim.pieces.structure_needs import level_needs, structure_needs
+from git_trim.result import Reason
+from git_trim.search.rules import Rules, leaves_with
+from git_trim.settings import Settings
+from git_trim.subject import Subject
+from git_trim.suite import Suite, with_their_helpers
+from git_trim.suspects.cosmetic import find_cosmetic
+from git_trim.suspects.dead import DeadFinder
+from git_trim.suspects.debug import find_debug
+from git_trim.suspects.marks import Protection, Suspicions
+from git_trim.suspects.mentions import Mentions
+from git_trim.suspects.prose import place_prose
+from git_trim.suspects.protection import protect_by_role, protect_on_request, protect_pieces
+from git_trim.suspects.roles import TEST_NAME
+from git_trim.suspects.scratch import ScratchFinder
+from git_trim.trajectory.model import Authorship
+
+
+@dataclass
+class Plan:
+    files: list[CutFile]
+    builder: Builder
+    level: str
+    protected: dict[Piece, Protection] = field(default_factory=dict)
+    suspects: Suspicions = field(default_factory=dict)
+    #: Comments and docstrings, with the code whose fate they share.
+    leaders: dict[Piece, list[Piece]] = field(default_factory=dict)
+    #: Scratch scripts that the tests run: every candidate has them, and the result does not.
+    scratch_checks: list[Piece] = field(default_factory=list)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return self.builder.pieces
+
+    @cached_property
+    def open_pieces(self) -> list[Piece]:
+        """Those for the search to decide."""
+        fixed = {*self.protected, *self.leaders, *self.scratch_checks}
+        return [piece for piece in self.pieces if piece not in fixed]
+
+    @cached_property
+    def rules(self) -> Rules:
+        scratch = {piece.path for piece in self.suspects if piece.kind is Kind.FILE}
+        return Rules(
+            (
+                *name_needs(self.files, scratch),
+                *structure_needs(self.files, {*self.suspects, *self.protected}),
+                *level_needs(self.files, self.level, {*self.protected, *self.scratch_checks}),
+                *(
+                    leaves_with((leader.number for leader in leaders), [piece.number])
+                    for piece, leaders in self.leaders.items()
+                ),
+            )
+        )
+
+
+def make_plan(subject: Subject, settings: Settings, suite: Suite) -> Plan:
+    span, trajectory = subject.span, subject.trajectory
+    here, tests = suite.subdirectory, suite.commands
+    named = {path for command in tests for path in named_paths(command, here)}
+    started = {path for command in tests for path in started_scripts(command, here)}
+    saved = {path for command in settings.saved_test for path in named_paths(command, "")}
+    mentions = Mentions(subject.store, span.base, span.head)
+
+    def authorship(path: str) -> Authorship:
+        return trajectory.authorship.get(path) or Authorship()
+
+    whole: dict[str, Protection] = {}
+    for change in subject.changes:
+        is_the_users = change.path in span.untracked and authorship(change.path).last_step is None
+        if protection := protect_on_request(change, settings.keep, saved, is_the_users):
+            whole[change.path] = protection
+    messages = "\n".join(step.message for step in trajectory.steps)
+    scratch = ScratchFinder(subject.changes, mentions, messages, started).find(excluded=whole)
+    for change in subject.changes:
+        if change.path not in whole and change.path not in scratch:
+            if protection := protect_by_role(change, named, started):
+                whole[change.path] = protection
+
+    files = cut_changes(subject.changes, trajectory.authorship, whole.keys() | scratch.keys())
+    plan = Plan(files, Builder(subject.store, span.head, files), settings.level)
+    for file in files:
+        path = file.change.path
+        if path in whole:
+            plan.protected[file.pieces[0]] = whole[path]
+        else:
+            plan.protected |= protect_pieces(file, authorship(path))
+        if path in scratch and file.pieces[0] not in plan.protected:
+            plan.suspects[file.pieces[0]] = scratch[path]
+    _suspect_code(plan, subject, mentions)
+    plan.scratch_checks = _scratch_checks(plan, named)
+    return plan
+
+
+def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
+    steps = subject.trajectory.steps
+
+    def add(found: Suspicions) -> None:
+        plan.suspects = {p: s for p, s in found.items() if p not in plan.protected} | plan.suspects
+
+    found: Suspicions = {}
+    for file in plan.files:
+        found |= find_debug(file, steps) | find_cosmetic(file, plan.protected)
+    add(found)
+    add(DeadFinder(plan.files, mentions, steps, plan.suspects).find(plan.protected))
+    settled = {*plan.suspects, *plan.protected}
+    if all(piece in settled or piece.is_prose for piece in plan.pieces):
+        plan.suspects = {p: s for p, s in plan.suspects.items() if not s.could_be_the_point}
+    sure = {piece for piece, suspicion in plan.suspects.items() if not suspicion.needs_sight}
+    for file in plan.files:
+        prose = place_prose(file, steps, sure, settled)
+        plan.suspects |= prose.strays
+        plan.protected |= prose.documentation
+        plan.leaders |= prose.leaders
+
+
+def _scratch_checks(plan: Plan, named: set[str]) -> list[Piece]:
+    """The scratch files that a command names or a runner would collect, and what those use."""
+    files = {
+        piece.path: piece
+        for piece, suspicion in plan.suspects.items()
+        if suspicion.reason is Reason.SCRATCH and piece.kind is Kind.FILE
+    }
+    run = [path for path in files if path in named or TEST_NAME.match(posixpath.basename(path))]
+    texts = {path: b"".join(piece.file.change.new_lines) for path, piece in files.items()}
+    return [files[path] for path in with_their_helpers(run, texts)]

@@ -1,0 +1,109 @@
+"""Comments and docstrings: whose fate each shares, and which are stray notes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from git_trim.pieces.model import CutFile, Piece
+from git_trim.pieces.statements import LEFTOVER_COMMENT
+from git_trim.result import Reason
+from git_trim.suspects.marks import Protection, Suspicion, Suspicions
+from git_trim.syntax.languages import PYTHON
+from git_trim.syntax.outline import Outline
+from git_trim.trajectory.model import Step
+
+_FOR_TOOLS = re.compile(
+    r"(?i)^\s*(#!|//go:|// \+build|//export|/// <)|noqa|pragma|type:|coding[:=]|pylint|ruff:|mypy:|"
+    r"fmt:|isort:|nosec|eslint|@ts-|@flow|@jsx|prettier|istanbul|clang-|nolint|fall.?thr|SAFETY|"
+    r"copyright|licen[cs]e|SPDX"
+)
+_DOC_COMMENT = re.compile(r"\s*(///|//!|/\*[*!]|#:)")
+_NOTE_TO_SELF = re.compile(
+    r"(?i)\b(todo|fixme|xxx|hack|wip|debug\w*|attempt|try(ing)?|tried|maybe|let me|let's|hmm+|"
+    r"not sure|revisit|note to self|left.?over|temporar\w+|remove (this|later|me)|investigat\w+|"
+    r"look(ed|ing)? (at|into|here)|double.check|suspect\w*)\b|\?\s*(\*/)?$"
+)
+_ANNOUNCES_DOCS = re.compile(r"(?i)\b(doc(s|ument\w*|string)?|explain\w*|clarif\w+|describ\w+)\b")
+_STRAY = Suspicion(Reason.SCRATCH, "A stray note, with no changed code to explain.")
+_DOCUMENTATION = Protection(Reason.DOCS, "Documents code that the change leaves alone.")
+
+
+class Prose(NamedTuple):
+    strays: Suspicions
+    documentation: dict[Piece, Protection]
+    leaders: dict[Piece, list[Piece]]  # Each of these goes when all its leaders have gone.
+
+
+def place_prose(
+    file: CutFile, steps: Sequence[Step], suspects: Collection[Piece], excluded: Collection[Piece]
+) -> Prose:
+    prose = Prose({}, {}, {})
+    new = file.new
+    comments = [p for p in file.pieces if p.is_prose and p not in suspects and p not in excluded]
+    if not new or not comments:
+        return prose
+    code_at: dict[int, list[Piece]] = {}
+    for piece in file.pieces:
+        if piece.added_code or piece.deleted_code:
+            for line in piece.added_code or [piece.position]:
+                code_at.setdefault(line, []).append(piece)
+    for piece in comments:
+        text = new.source(piece.added)
+        message = "" if piece.step is None else steps[piece.step].message
+        adjacent, related = (
+            [other for line in lines for other in code_at.get(line, ())]
+            for lines in _code_around(new, piece)
+        )
+        is_documentation = (
+            any(map(file.old.is_prose, piece.deleted) if file.old else ())
+            or not new.docstrings.isdisjoint(piece.added)
+            or bool(_DOC_COMMENT.match(text.lstrip()) or _FOR_TOOLS.search(text))
+        )
+        is_note = not is_documentation and bool(
+            _NOTE_TO_SELF.search(text) or _is_disabled_code(piece, text)
+        )
+        leaders = list(
+            dict.fromkeys(other for other in adjacent + related if other not in suspects)
+        )
+        if is_note and not any(
+            other.steps == piece.steps for other in adjacent if other in leaders
+        ):
+            prose.strays[piece] = _STRAY
+        elif not is_documentation and _is_disabled_code(piece, text):
+            prose.strays[piece] = _STRAY._replace(evidence="Code that was commented out.")
+        elif leaders:
+            prose.leaders[piece] = leaders
+        elif file.change.old is None:
+            prose.leaders[piece] = [other for others in code_at.values() for other in others]
+        elif is_documentation or _ANNOUNCES_DOCS.search(message):
+            prose.documentation[piece] = _DOCUMENTATION
+        else:
+            prose.strays[piece] = _STRAY
+    for piece in [piece for piece, leaders in prose.leaders.items() if not leaders]:
+        del prose.leaders[piece]
+        prose.documentation[piece] = _DOCUMENTATION
+    return prose
+
+
+def _code_around(new: Outline, piece: Piece) -> tuple[Sequence[int], Sequence[int]]:
+    """The lines that a comment touches, and those of the definition that it is in or on."""
+    first = piece.added[0] if piece.added else piece.position
+    end = piece.added[-1] + 1 if piece.added else first
+    below = next((n for n in range(end, len(new.text)) if not new.is_prose(n)), end)
+    statement = new.statement_starting(below)
+    adjacent = [first - 1, first, *(statement.lines if statement else [below])]
+    if new.language is PYTHON and first in new.docstrings:
+        parent = new.owners[first].parent
+        return adjacent, parent.lines if parent else range(len(new.text))
+    return adjacent, new.names.functions[min(first, len(new.text))] or ()
+
+
+def _is_disabled_code(piece: Piece, text: str) -> bool:
+    old = piece.file.old
+    lines = [
+        line.strip().lstrip("#/* ").rstrip("*/ ") for line in text.splitlines() if line.strip()
+    ]
+    replaced = {old.text[line].strip() for line in piece.file.deleters} if old else set()
+    return bool(LEFTOVER_COMMENT.match(text.lstrip()) or (lines and replaced.issuperset(lines)))
