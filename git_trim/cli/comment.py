@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import signal
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +35,7 @@ from git_trim.result import Result
 )
 @click.option("--forge", type=click.Choice(["github", "gitlab"]), help="Outside CI: which service.")
 @click.option("--repo", metavar="OWNER/NAME", help="Outside CI: which repository.")
-@click.option("--number", type=click.IntRange(1), metavar="N", help="Outside CI: which request.")
+@click.option("--number", type=int, metavar="N", help="Outside CI: which request.")
 @click.option("--api-url", metavar="URL", help="The API of a self-hosted server.")
 @search_options
 def command(
@@ -110,8 +109,6 @@ def _trim(job: Job, revisions: str | None, flags: dict[str, Any]) -> Result | Tr
     keep_token_from_tests(repository, job)
     try:
         settings = with_flags(load_settings(repository.root), flags)
-        # Here --check only sets the exit status: a reviewer still wants the untested pieces.
-        settings = replace(settings, check=False)
         return run_trim(repository, revisions or request_range(repository, job), settings)
     except TrimError as error:
         return error

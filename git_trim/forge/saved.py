@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
 
 from git_trim.errors import TrimError
 from git_trim.report.document import error_document, from_document, to_document
 from git_trim.report.wording import visible
-from git_trim.result import Result, Verdict
+from git_trim.result import Reason, Result, Verdict
 
 MAX_BYTES = 100 << 20
+# What to say instead, where the search quotes the tests' output. A CI service masks secrets in
+# its logs, but not in comments or artifacts.
+_PLAIN_EVIDENCE = {
+    Reason.TESTS_FAIL: "The tests fail without it.",
+    Reason.OUTPUT_DIFFERS: "A check prints something else without it.",
+    Reason.UNDECIDED: "The tests give no answer without it.",
+}
+_PLAIN_NOTES = {
+    "undecided": "With the change reverted, the tests give no answer.",
+    "unconfirmed": "A smaller result did not survive the final check.",
+}
+_field_types = cache(get_type_hints)
 
 
 def save(outcome: Result | TrimError, folder: Path) -> None:
@@ -23,11 +38,11 @@ def save(outcome: Result | TrimError, folder: Path) -> None:
     for earlier in (page, patch):
         earlier.unlink(missing_ok=True)
     if isinstance(outcome, TrimError):
-        # An artifact is not masked as the log is, so the tests' output stays out of it.
         document = error_document(TrimError(outcome.cause, outcome.next_step))
     else:
+        outcome = portable(outcome)
         document = to_document(outcome)
-        page.write_text(render_html(portable(outcome)), encoding="utf-8")
+        page.write_text(render_html(outcome), encoding="utf-8")
         if outcome.removal_patch:
             patch.write_bytes(outcome.removal_patch)
     (folder / "result.json").write_text(json.dumps(document), encoding="utf-8")
@@ -49,21 +64,45 @@ def load(path: Path) -> Result | TrimError:
             f"{path} is not JSON.", "Make it with `git trim --json` or `git trim comment --save`."
         ) from None
     try:
-        return from_document(document)
+        result = from_document(document)
+    except OverflowError:
+        raise _forged(path) from None
     except TrimError as error:
         # On one line, the file's words cannot pose as a command to the CI runner.
         failure = TrimError(visible(f"{error.cause} {error.next_step}"))
         if isinstance(document, dict) and document.get("status") == "error":
             return failure
         raise failure from None
+    if not _is_a(result, Result) or not re.fullmatch("[0-9a-f]{80}", result.base + result.head):
+        raise _forged(path)
+    return result
 
 
 def portable(result: Result) -> Result:
-    """The result for a reader on another machine, where the proposal's commit does not exist."""
+    """The result as it may leave the CI machine: no test output, and no need of its commit."""
     words = ["git-trim-slop", result.base[:12]]
     for test in result.tests:
         words += ["--test", test]
     if any(piece.verdict is Verdict.UNTESTED for piece in result.removed):
         words.append("--aggressive")
     command = shlex.join([*words, "--apply"]) if result.removed else None
-    return replace(result, applied_to=None, next_command=command)
+    pieces = (replace(p, evidence=_PLAIN_EVIDENCE.get(p.reason, p.evidence)) for p in result.pieces)
+    notes = (replace(note, text=_PLAIN_NOTES.get(note.kind, note.text)) for note in result.notes)
+    return replace(
+        result, pieces=tuple(pieces), notes=tuple(notes), applied_to=None, next_command=command
+    )
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    """Whether the value has its declared type throughout, and only plausible numbers."""
+    if get_origin(kind) is tuple:
+        item_kind = get_args(kind)[0]
+        return all(_is_a(item, item_kind) for item in value)
+    if is_dataclass(value):
+        fields = _field_types(kind)
+        return all(_is_a(getattr(value, name), fields[name]) for name in fields)
+    return isinstance(value, kind) and (not isinstance(value, int | float) or 0 <= value < 1e9)
+
+
+def _forged(path: Path) -> TrimError:
+    return TrimError(f"{path} has a value that git trim never writes.", "Make the file again.")

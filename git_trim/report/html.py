@@ -17,7 +17,7 @@ from git_trim.result import PieceResult, Result, Verdict
 MAX_DIFF_LINES = 50_000  # Past this a browser labours; further files list only their pieces.
 _SHORT_DIFF_LINES = 400  # Up to this, files with nothing to review start open too.
 _MEANINGS = {
-    Verdict.NEEDED: "the tests miss it",
+    Verdict.NEEDED: "the tests need it",
     Verdict.SLOP: "unneeded, for a known reason",
     Verdict.UNTESTED: "no test is known to need it",
     Verdict.PROTECTED: "never removed",

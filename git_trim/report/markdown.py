@@ -9,7 +9,7 @@ from git_trim.report import wording
 from git_trim.report.markdown_text import code, fence, folded, literal, prose, table_row
 from git_trim.report.patch import patch_lines
 from git_trim.report.wording import Row, count, shorten
-from git_trim.result import Result
+from git_trim.result import Reason, Result
 
 DEFAULT_LIMIT = 1_000_000  # A GitLab note and a GitHub job summary each hold this much.
 _OPEN_ROWS = 12
@@ -19,13 +19,14 @@ _FIXED_WORDS = 2_000  # Bytes set aside for headings, fences and remarks about w
 def render_markdown(result: Result, limit: int = DEFAULT_LIMIT) -> str:
     """A report of at most `limit` bytes. Each part has a share, and says what it leaves out."""
     removed, untested = wording.removed_rows(result), wording.untested_rows(result)
+    were_tried = untested and all(row.first.reason is not Reason.NOT_TRIED for row in untested)
     parts = [
         f"### git trim: {wording.headline(result)}",
         _notes(result, limit // 10),
         _figures(result),
         _table("Removed" if result.applied_to else "To remove", removed, limit // 4),
         _table("Kept, but untested", untested, limit // 8),
-        "Add a test for each of these that matters, and drop the rest." if untested else "",
+        "Add a test for each of these that matters, and drop the rest." if were_tried else "",
     ]
     footer = _footer(result, limit // 20)
 

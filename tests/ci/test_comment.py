@@ -80,6 +80,16 @@ def test_a_forks_file_cannot_choose_the_request(pull, forge, repo, tmp_path):
     assert forge.writes == []
 
 
+def test_what_the_tests_print_stays_out_of_the_saved_files(sloppy, tmp_path):
+    test = f"{TEST} || (echo Error: password $((6 * 7))-secret; false)"
+    assert "42-secret" in json.dumps(sloppy.trim("main", test=test))
+    done = sloppy.cli("comment", "main", "--test", test, "--save", tmp_path / "saved")
+    assert done.returncode == 0, done.stderr
+    texts = [path.read_text() for path in (tmp_path / "saved").iterdir()]
+    assert len(texts) == 3
+    assert "42-secret" not in "".join(texts)
+
+
 def test_the_output_of_json_can_be_posted(sloppy, forge, post):
     document = sloppy.trim("main..agent")
     forge.head = document["head"]
@@ -104,10 +114,11 @@ def test_a_file_as_windows_saves_it(forge, post, encoding):
         saved(base="--output=x"),
         saved(seconds=float("nan")),
         saved(runs=float("inf")),
+        saved(lines={"before": 0, "after": -1}),
         saved(notes=[{"kind": "a", "text": []}]),
         saved(status="error", error={"cause": "a\n::error::b"}),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_forged_file_is_refused_in_a_line_or_two(forge, post, content):
     done = post(content)

@@ -6,7 +6,7 @@ import yaml
 
 from ci.runners import GITHUB, PLACEHOLDER, PROJECT, run_pipeline, run_workflow
 from ci.stand_in import TOKEN
-from support import FIXED, TEST
+from support import FIXED, TEST, Repo
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
@@ -46,6 +46,13 @@ def test_the_action_comments_from_a_shallow_merge_commit(pull, forge, tmp_path, 
     pull.origin.git("checkout", "-q", "agent")
     pull.origin.git("apply", "--index", artifact / "trim.patch")
     assert pull.origin.show("", "calc.py") == FIXED
+
+
+def test_the_action_fetches_the_agents_notes(pull, tmp_path):
+    pull.origin.git("notes", "--ref=trim", "add", "-m", "steps", "agent")
+    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", test=TEST)
+    assert status == 0, log
+    assert Repo(tmp_path / "job/workspace").git("notes", "--ref=trim", "show", pull.head) == "steps"
 
 
 def test_a_fork_gets_a_summary_and_then_a_comment(pull, forge, tmp_path):
