@@ -1,0 +1,131 @@
+"""What a container's files should be, and how commands have strayed from that."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from git_trim_docker.shell import OWN_FOLDER, Shell, for_each, quote
+
+_STAMP = f"{OWN_FOLDER}/stamp"
+_SCRATCH_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
+_NOT_FILES = ("/proc", "/sys", "/dev", OWN_FOLDER)
+_STAT = "stat -c '%f %i %s %z%n//'"  # No path holds two slashes in a row.
+_WHOLE_SECOND = ".000000000"
+_FULL_SCAN_SHARE = 0.05
+
+
+class Strays(NamedTuple):
+    new: set[str]
+    damaged: set[str]  # Changed or deleted.
+
+
+class Ledger:
+    """Bytecode folders are left out: the worker deletes the bytecode of each file it writes."""
+
+    def __init__(self, shell: Shell, workdir: str, reused: Sequence[str]) -> None:
+        self._shell = shell
+        self._workdir = workdir
+        self._watched = {workdir, *_SCRATCH_FOLDERS}
+        skipped = [*_NOT_FILES, *(posixpath.join(workdir, path) for path in reused)]
+        tests = "".join(f" -o -path {quote(posixpath.normpath(path))}" for path in skipped)
+        self._skip = rf"\( -name __pycache__{tests} \) -prune -o"
+        # BusyBox's find has no -cnewer, and compares whole seconds.
+        shell.ask(f"mkdir -p {OWN_FOLDER} && touch -d @$(($(date +%s) - 1)) {_STAMP}")
+        refusal = shell.ask(f"find {_STAMP} -cnewer {_STAMP} 2>&1; :")
+        self._newer = "-newer" if refusal else "-cnewer"
+        self._children: dict[str, set[str]] = {"/dev/shm": set()}  # Every folder has an entry.
+        folders_twice = "-print0 -type d -print0"
+        for path in self._list(self._find(["/", "/dev/shm"], "-mindepth 1", folders_twice)):
+            parent, name = posixpath.split(path)
+            if name in (siblings := self._children.setdefault(parent, set())):
+                self._children[path] = set()
+            siblings.add(name)
+        self._next_full_scan = 0.0
+        self._marks = self._recent(full=True)
+        self._busy: set[str] = set()  # What commands have changed before, however deep.
+
+    def strays(self, thorough: bool) -> Strays:
+        """Compare. Unless `thorough`, the depths of the image are read only as time allows."""
+        recent = self._recent(thorough or time.monotonic() > self._next_full_scan)
+        changed = {
+            path
+            for path, mark in recent.items()
+            if mark != self._marks.get(path) or _WHOLE_SECOND in mark
+        }
+        folders = {path for path in changed if stat.S_ISDIR(int(recent[path].split()[0], 16))}
+        folders &= self._children.keys()
+        strays = Strays(set(), {path for path in changed - folders if self._knows(path)})
+        self._busy |= folders | strays.damaged
+        present = set(self._list(self._find(folders, "-mindepth 1 -maxdepth 1", "-print0")))
+        expected = {posixpath.join(f, name) for f in folders for name in self._children.get(f, ())}
+        strays.new.update(present - expected)
+        strays.damaged.update(f for path in expected - present for f in self._leaves(path))
+        disturbed = set(map(posixpath.dirname, present ^ expected))
+        self._marks |= {path: recent[path] for path in folders - disturbed}
+        return strays
+
+    def forget(self, paths: Iterable[str]) -> list[str]:
+        """Strike paths out. Returns the folders that this empties, which git would not have."""
+        emptied = []
+        for path in paths:
+            parent, name = posixpath.split(path)
+            while name in self._children.get(parent, ()):
+                self._children[parent].remove(name)
+                self._children.pop(posixpath.join(parent, name), None)
+                if self._children[parent] or parent == self._workdir:
+                    break
+                emptied.append(parent)
+                parent, name = posixpath.split(parent)
+        return emptied
+
+    def record(self, paths: Sequence[str]) -> None:
+        """Enter files that were just written."""
+        for path in paths:
+            while not self._knows(path):
+                path, name = posixpath.split(path)
+                self._children.setdefault(path, set()).add(name)
+        self._marks |= self._stat(for_each(_STAT + " {words}", map(quote, paths)))
+
+    def _knows(self, path: str) -> bool:
+        parent, name = posixpath.split(path)
+        return path == "/" or name in self._children.get(parent, ())
+
+    def _leaves(self, path: str) -> Iterator[str]:
+        if not self._children.get(path):
+            yield path
+        for name in self._children.get(path, ()):
+            yield from self._leaves(posixpath.join(path, name))
+
+    def _recent(self, full: bool) -> dict[str, str]:
+        """A mark for each path changed since the stamp. It differs after any further change."""
+        report = f"{self._newer} {_STAMP} -exec {_STAT} {{}} +"
+        if full:
+            scans = [self._find(["/", "/dev/shm"], "", report)]
+        else:
+            scans = [
+                self._find(self._watched, "", report),
+                self._find(["/"], "-maxdepth 2", report),
+                self._find(self._busy, "-maxdepth 0", report),
+            ]
+        started = time.monotonic()
+        marks = self._stat("; ".join([*scans, f"test -e {_STAMP}"]))
+        if full:
+            self._next_full_scan = started + (time.monotonic() - started) / _FULL_SCAN_SHARE
+        return marks
+
+    def _find(self, roots: Iterable[str], depth: str, action: str) -> str:
+        search = f"find {{words}} {depth} {self._skip} {action} 2>/dev/null"
+        return for_each(search, map(quote, roots))
+
+    def _stat(self, script: str) -> dict[str, str]:
+        records = os.fsdecode(self._shell.ask(script)).split("//\n")[:-1]
+        return {"/" + path: mark for mark, _, path in (r.partition("/") for r in records)}
+
+    def _list(self, script: str) -> list[str]:
+        # find also fails over a folder that this user can neither read nor change.
+        return os.fsdecode(self._shell.ask(f"{script}; :")).split("\0")[:-1]
