@@ -1,0 +1,1 @@
+"""Trimming many trajectories or branches, each in a process of its own."""

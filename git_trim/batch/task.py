@@ -1,0 +1,49 @@
+"""What is sent to a worker."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from git_trim import __version__
+from git_trim.batch.instances import Instance
+from git_trim.batch.record import Record
+from git_trim.environment import Plugin
+from git_trim.environments import load_plugins
+from git_trim.settings import Settings
+
+
+@dataclass(frozen=True)
+class Task:
+    instance: Instance
+    settings: Settings
+    directory: Path
+    grade: bool
+    earlier: Record | None = None  # If it holds a result, only the grading is left.
+
+    def new_record(self) -> Record:
+        instance = self.instance
+        settings = replace(self.settings, jobs=None, no_cache=False)
+        inputs = repr((__version__, instance.version, instance.patch, settings))
+        digest = hashlib.sha256(inputs.encode()).hexdigest()
+        return Record(instance.id, instance.run, digest, os.fsdecode(instance.patch or b""))
+
+    @contextmanager
+    def plugins(self) -> Iterator[list[Plugin]]:
+        """The chosen plugins, told which instance this is."""
+        plugins = load_plugins(self.settings)
+        with ExitStack() as cleanup:
+            for plugin in plugins:
+                cleanup.callback(plugin.close)
+                for key, value in plugin.options.items():
+                    plugin.options[key] = value.replace("{instance}", self.instance.id)
+                if "instance" in plugin.option_names and self.instance.log:
+                    plugin.options["instance"] = self.instance.id
+            yield plugins
+
+    def failed(self, error: str) -> Record:
+        return replace(self.earlier or self.new_record(), error=error)
