@@ -87,7 +87,7 @@ def make_plan(subject: Subject, settings: Settings, suite: Suite) -> Plan:
     scratch = ScratchFinder(subject.changes, mentions, messages, started).find(excluded=whole)
     for change in subject.changes:
         if change.path not in whole and change.path not in scratch:
-            if protection := protect_by_role(change, named, started):
+            if protection := protect_by_role(change, "\n".join(tests), started):
                 whole[change.path] = protection
 
     files = cut_changes(subject.changes, trajectory.authorship, whole.keys() | scratch.keys())

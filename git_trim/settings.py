@@ -91,9 +91,8 @@ def find_settings(root: Path) -> tuple[Path, dict[str, Any]]:
         table = _parse(own)
         return own, _our_table(table) or table  # People paste the pyproject form here too.
     if shared.exists() and b"git-trim" in shared.read_bytes():
-        table = _our_table(_parse(shared))
-        if table is not None:
-            return shared, table
+        if (ours := _our_table(_parse(shared))) is not None:
+            return shared, ours
     return own, {}
 
 

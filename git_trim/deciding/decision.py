@@ -120,7 +120,7 @@ class Decision:
             self._evidence.is_blind = True
             self._evidence.notes.insert(0, Note("blind", _BLIND))
         elif self._reversal.objection.reason is Reason.UNDECIDED:
-            text = f"With the change reverted, {self._reversal.check.label} {self._reversal.objection.what}"
+            text = f"With the change reverted, {self._reversal}"
             self._evidence.notes.insert(0, Note("undecided", text))
             self._evidence.is_blind, self._reversal = True, None
 
@@ -238,8 +238,7 @@ class Decision:
                 self._evidence.status = Status.PARTIAL
                 break
             if finding:
-                what = f"{finding.check.label} {finding.objection.what}"
-                text = f"A smaller result did not survive the final check: {what}"
+                text = f"A smaller result did not survive the final check: {finding}"
                 self._evidence.notes.append(Note("unconfirmed", text))
             elif is_inert or not self._oracle.is_flaky:
                 self._withdraw(wanted - removed)

@@ -26,22 +26,9 @@ def by_edit(pieces: Sequence[Piece]) -> Groups:
 
 def by_depth(pieces: Sequence[Piece]) -> Groups:
     """The outermost pieces, then those inside them, and so on; blocks before simple statements."""
-    ranks = {piece: _depth(piece) for piece in pieces}
+    ranks = {piece: len(piece.enclosing) for piece in pieces}
     ordered = sorted(pieces, key=lambda p: (ranks[p], ranks[p] > 0 and not _is_a_block(p), _age(p)))
     return _grouped(ordered, ranks.__getitem__)
-
-
-def enclosing(piece: Piece) -> list[Piece]:
-    """The pieces that insert the statements around this one, innermost first."""
-    file, lines = piece.file, piece.added_code or piece.added
-    owner = file.new.owners.get(lines[0]) if file.new and lines else None
-    starts = (s.lines.start for s in owner.lineage()) if owner else ()
-    headers = (file.adders.get(line) for line in starts if line not in file.partners)
-    return [header for header in dict.fromkeys(headers) if header and header is not piece]
-
-
-def _depth(piece: Piece) -> int:
-    return len(enclosing(piece))
 
 
 def _is_a_block(piece: Piece) -> bool:

@@ -114,7 +114,7 @@ class PieceJudge:
             self._oracle.doubt(self._trials.without(removed), finding)
             if self._oracle.is_flaky:
                 return Ruling(Reason.FLAKY, "The tests both passed and failed without it.")
-        evidence = f"Without it, {finding.check.label} {finding.objection.what}"
+        evidence = f"Without it, {finding}"
         return Ruling(finding.objection.reason, evidence, self._named_in(finding) & extra)
 
     def _named_in(self, finding: Finding) -> Pieces:

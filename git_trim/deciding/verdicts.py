@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from git_trim.deciding.grouping import enclosing
 from git_trim.git.store import SUBMODULE
 from git_trim.pieces.building import is_gone
 from git_trim.pieces.model import Kind, Piece
@@ -83,7 +82,7 @@ def _judge(
         return Verdict.UNTESTED, ruling.reason, ruling.evidence
     if evidence.is_blind:
         return Verdict.UNTESTED, Reason.BLIND, "No test notices this branch."
-    if any(known[outer][0] is Verdict.NEEDED for outer in enclosing(piece)[:1] if outer in known):
+    if any(known[outer][0] is Verdict.NEEDED for outer in piece.enclosing[:1] if outer in known):
         return Verdict.NEEDED, Reason.NOT_TRIED, "Not tried alone; the tests need its block."
     return Verdict.UNTESTED, Reason.NOT_TRIED, "Not tried."
 

@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 
+from git_trim.delivery.refusals import short_name
 from git_trim.errors import TrimError
 from git_trim.git.store import Store
 
@@ -15,9 +16,9 @@ _SPARE_BYTES = 1 << 20
 def prepare_move(store: Store, ref: str, old: str, new: str, why: str) -> str:
     """Check that no uncommitted work is in the way. Returns the shell lines that make the move."""
     repository, git = store.repository, store.repository.git
-    if (now := repository.resolve(ref)) != old:
+    if repository.resolve(ref) != old:
         raise TrimError(
-            f"{ref.removeprefix('refs/heads/')} has moved to {(now or 'nowhere')[:8]}. Nothing was changed.",
+            f"{short_name(ref)} has moved meanwhile. Nothing was changed.",
             "Run the command again.",
         )
     move = shlex.join(("git", "update-ref", "-m", why, ref, new, old)) + " || exit"

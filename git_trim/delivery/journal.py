@@ -23,7 +23,7 @@ class Side(NamedTuple):
 
     tip: str | None
     files: States
-    index: States
+    staged: States
 
 
 class Record(NamedTuple):
@@ -41,7 +41,7 @@ def journal_ref(repository: Repository, branch: str | None) -> str:
 def save(store: Store, ref: str, before: Side, after: Side, known: str) -> str:
     """Write a record. Returns the shell line that pushes it."""
     previous = store.repository.resolve(ref)
-    entries = [e for side in (before, after) for e in (*side.files.values(), *side.index.values())]
+    entries = [e for side in (before, after) for e in (*side.files.values(), *side.staged.values())]
     # The tree and the parents keep everything that the record names from being collected.
     blobs = {e.object_id: Entry(FILE, e.object_id) for e in entries if e and e.mode != SUBMODULE}
     fields = {"version": UNDO_VERSION, "before": before._asdict(), "after": after._asdict()}
@@ -67,11 +67,11 @@ def latest(store: Store, ref: str) -> tuple[Record, str] | None:
 
 
 def _side(fields: dict[str, Any]) -> Side:
-    files, index = (
+    files, staged = (
         {path: entry and Entry(*entry) for path, entry in fields[name].items()}
-        for name in ("files", "index")
+        for name in ("files", "staged")
     )
-    return Side(fields["tip"], files, index)
+    return Side(fields["tip"], files, staged)
 
 
 def _update(ref: str, new: str | None, old: str | None) -> str:

@@ -56,10 +56,10 @@ def unfinished_operation(repository: Repository) -> TrimError | None:
             marker
         )  # Reftable has no file.
         if (repository.git_dir / marker).exists() or ref_exists:
+            way_out = "reset" if operation == "bisect" else "--abort"
             return TrimError(
                 f"A {operation} is in progress.",
-                f"Finish it, or run `git {operation} {'reset' if operation == 'bisect' else '--abort'}`."
-                " Meanwhile --branch NAME works.",
+                f"Finish it, or run `git {operation} {way_out}`. Meanwhile --branch NAME works.",
             )
     return None
 

@@ -100,22 +100,22 @@ def undo(store: Store, branch: str | None) -> str:
     while found := latest(store, journal_ref(repository, branch)):
         (before, after, _), pop = found
         tip = before.tip and repository.resolve(ref)
-        now = Side(tip, on_disk(store, before.files), in_index(store, before.index))
+        now = Side(tip, on_disk(store, before.files), in_index(store, before.staged))
         if now == before:  # The --apply failed, or was undone by other means.
             _run(store, pop)
         elif before.tip and after.tip:
             if tip != after.tip:
                 raise TrimError(
-                    f"{short_name(ref)} has moved since it was trimmed; undoing would lose that work.",
-                    f"The old tip is {before.tip[:12]}: `git branch NAME {before.tip[:12]}` gets it back.",
+                    f"{short_name(ref)} has moved since the trim; undoing would lose that work.",
+                    f"`git branch NAME {before.tip[:12]}` gets the old tip back.",
                 )
             move = prepare_move(store, ref, after.tip, before.tip, "trim: undo")
             _run(store, f"{move}\n{pop}")
             return f"{short_name(ref)} is back at {before.tip[:8]}."
         else:
             _require_unedited(now, before, after, journal_ref(repository, branch))
-            _run(store, f"{prepare_replacement(store, before.files, before.index)}\n{pop}")
-            return f"Restored {', '.join(sorted({*before.files, *before.index}))}."
+            _run(store, f"{prepare_replacement(store, before.files, before.staged)}\n{pop}")
+            return f"Restored {', '.join(sorted({*before.files, *before.staged}))}."
     raise TrimError(
         f"There is nothing to undo on {short_name(ref)}.", "Only --apply can be undone."
     )

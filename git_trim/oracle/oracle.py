@@ -39,6 +39,9 @@ class Finding(NamedTuple):
     check: Check
     seen: Observation
 
+    def __str__(self) -> str:
+        return f"{self.check.label} {self.objection.what}"
+
 
 class Oracle:
     def __init__(

@@ -75,7 +75,7 @@ class Pool:
         return future
 
     def result(self, future: Future[Observations], patience: float = math.inf) -> Observations:
-        """Wait for a run. After `patience` seconds it is stopped, and its last command timed out."""
+        """Wait for a run. After `patience` seconds it is cancelled."""
         limit = min(self._budget.seconds_left, patience)
         if not wait([future], None if limit == math.inf else max(limit, 0)).done:
             self.cancel(future)

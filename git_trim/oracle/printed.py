@@ -16,9 +16,11 @@ _UNSTABLE = re.compile(
 )
 # What build tools say depends on what they had built before.
 _BUILD_NOISE = re.compile(
-    r"(\S*/)?(g?cc|clang(\+\+)?|[gc]\+\+|ar|ld|ranlib|javac|rustc|rm|mkdir|cp) \S|g?make(\[\d+\])?: |"
+    r"(\S*/)?(g?cc|clang(\+\+)?|[gc]\+\+|ar|ld|ranlib|javac|rustc|rm|mkdir|cp) \S|"
+    r"g?make(\[\d+\])?: |"
     r" +(Compiling|Finished|Running|Downloaded|Downloading|Locking|Updating|Blocking|CC|LD|AR) |"
-    r"\[ *\d+(%|/\d+)\] |ninja: |\[INFO\] |\S+\.(c|cc|cpp|h|hpp|java):( In |\d+:(\d+:)? (warn|note))|"
+    r"\[ *\d+(%|/\d+)\] |ninja: |\[INFO\] |"
+    r"\S+\.(c|cc|cpp|h|hpp|java):( In |\d+:(\d+:)? (warn|note))|"
     r" *\d* \|( |$)| +--> | += (note|help)|warning: |In file included from "
 )
 

@@ -67,6 +67,15 @@ class Piece:
         return statement if all(owner and not owner.deleted_code for owner in owners) else None
 
     @property
+    def enclosing(self) -> list[Piece]:
+        """The pieces that insert the blocks around this one, innermost first."""
+        file, lines = self.file, self.added_code or self.added
+        owner = file.new.owners.get(lines[0]) if file.new and lines else None
+        starts = (statement.lines.start for statement in owner.lineage()) if owner else ()
+        headers = (file.adders[line] for line in starts if file.opens_a_new_block(line))
+        return [header for header in dict.fromkeys(headers) if header is not self]
+
+    @property
     def position(self) -> int:
         """The line of the tip where it starts, or where its deleted lines were."""
         anchors = (self.file.anchors.get(line, 0) for line in self.deleted[:1])
@@ -101,6 +110,12 @@ class CutFile:
     spacers: list[Spacer] = field(default_factory=list)
     rewrites: list[Rewrite] = field(default_factory=list)
     edits: list[list[Piece]] = field(default_factory=list)  # The pieces of each hunk.
+
+    def opens_a_new_block(self, line: int) -> bool:
+        """Whether a statement's first line is added, and no mere edit of a block's first line."""
+        before = self.partners.get(line)
+        owner = self.old.owners.get(before) if self.old and before is not None else None
+        return line in self.adders and not (owner and owner.is_compound)
 
     def pieces_within(self, statement: Statement) -> list[Piece]:
         return list(dict.fromkeys(filter(None, map(self.adders.get, statement.lines))))

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from git_trim.pieces.model import CutFile, Piece
-from git_trim.search.rules import Need, Presence
-from git_trim.syntax.languages import Role, language_of
+from git_trim.search.rules import Need, Presence, leaves_with
+from git_trim.syntax.languages import PYTHON, Role, language_of
 from git_trim.syntax.names import WORD, Scope
 from git_trim.syntax.outline import Outline
 
@@ -77,6 +77,32 @@ def name_needs(files: Sequence[CutFile], scratch: Collection[str]) -> Iterator[N
     for table in symbols.values():
         for symbol in table.values():
             yield from symbol.needs()
+    for file in symbols:
+        yield from _reaching_assignments(file)
+
+
+def _reaching_assignments(file: CutFile) -> Iterator[Need]:
+    """A local that is also assigned in some other branch is still undefined on this one."""
+    new = file.new
+    assert new
+    assignments: dict[tuple[Scope, str], list[int]] = {}
+    for binding in new.names.bindings:
+        if binding.scope and new.language is PYTHON:
+            assignments.setdefault((binding.scope, binding.name), []).append(binding.line)
+
+    def always_precedes(line: int, use: int) -> bool:
+        between = filter(new.is_code, range(line, use + 1))
+        return line < use and min(map(new.indent, between)) >= new.indent(line)
+
+    for (_, name), lines in assignments.items():
+        for line in lines if len(lines) > 1 else ():
+            if not (piece := file.adders.get(line)) or piece.deleted_code:
+                continue
+            end = (new.names.functions[line] or range(0)).stop
+            for use, is_member in new.names.uses.get(name, ()):
+                if line < use < end and not is_member and (user := file.adders.get(use)):
+                    if not any(always_precedes(other, use) for other in lines if other != line):
+                        yield leaves_with([piece.number], [user.number])
 
 
 def _module_name(file: CutFile) -> str:

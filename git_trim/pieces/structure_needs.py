@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from git_trim.pieces.model import CutFile, Piece
 from git_trim.search.rules import Need, leaves_with, together
 
 _SHORTEST_MOVED_LINE = 12
+_JUMP = re.compile(r"\s*(return|raise|throw|break|continue|goto|yield)\b")
 
 
 def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
@@ -17,6 +20,7 @@ def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Itera
         yield from _nesting(file)
         yield from _rewrites(file, loose)
         yield from _deletions(file, loose)
+        yield from _control_flow(file, loose)
     yield from _moves(files, loose)
     yield from _path_clashes(files)
 
@@ -51,28 +55,15 @@ def _nesting(file: CutFile) -> Iterator[Need]:
     for piece in file.pieces:
         code = piece.added_code or piece.added
         owner = file.new.owners.get(code[0]) if file.new and code else None
-        for statement in owner.lineage() if owner else ():
-            header = file.adders.get(statement.lines.start)
-            if header and header is not piece and _opens_a_new_block(header, statement.lines.start):
-                yield leaves_with([header.number], [piece.number])
-                break
+        yield from (leaves_with([outer.number], [piece.number]) for outer in piece.enclosing[:1])
         if owner and owner.parent and owner.block[1] and piece.inserted:
             blocks[owner.block[0], owner.block[1][0]] = owner.block[1]
     for (header_line, _), starts in blocks.items():
         header, body = file.adders.get(header_line), list(map(file.adders.get, starts))
         contents = [piece for piece in body if piece and not piece.deleted_code]
         if header and len(contents) == len(body) and header_line < starts[0]:
-            if _opens_a_new_block(header, header_line):
+            if file.opens_a_new_block(header_line):
                 yield leaves_with(_numbers(contents), [header.number])
-
-
-def _opens_a_new_block(header: Piece, line: int) -> bool:
-    """As opposed to editing the first line of a block that the base has too."""
-    file = header.file
-    assert file.old
-    before = file.partners.get(line)
-    owner = file.old.owners.get(before) if before is not None else None
-    return not (owner and owner.is_compound)
 
 
 def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
@@ -99,6 +90,31 @@ def _deletions(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
             for other in dict.fromkeys(filter(None, map(file.adders.get, function))):
                 if other not in loose and other.added_code:
                     yield leaves_with([piece.number], [other.number])
+
+
+def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
+    """A jump or an `else` is no statement of its own: without it, the code around it runs on."""
+    old, new = file.old, file.new
+    if not (old and new):
+        return
+    for edit in file.edits:
+        code = [piece for piece in edit if piece not in loose and not piece.is_prose]
+        for piece in code:
+            first = piece.added_code[:1]
+            is_inserted = first and first[0] not in file.partners
+            if is_inserted and (_JUMP.match(text := new.text[first[0]]) or text.strip() == "else:"):
+                if block := piece.enclosing[:1]:
+                    yield leaves_with([piece.number], _numbers(block))
+                elif _JUMP.match(text):
+                    yield from (leaves_with([piece.number], [other.number]) for other in code)
+            # A jump that comes back would make the new statements below it unreachable.
+            for jump in (line for line in piece.deleted_code if _JUMP.match(old.text[line])):
+                below = (n for n in range(file.anchors[jump], len(new.text)) if new.is_code(n))
+                for line in takewhile(lambda n: n in file.adders, below):
+                    if new.indent(line) < old.indent(jump):
+                        break
+                    if file.adders[line] not in loose:
+                        yield leaves_with([piece.number], [file.adders[line].number])
 
 
 def _moves(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:

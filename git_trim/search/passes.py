@@ -77,7 +77,7 @@ class _GroupTester:
         starts_whole: bool = True,
     ) -> None:
         self._search = search
-        self._queue = deque(filter(None, map(search.remaining, units)))
+        self._queue = deque[Unit](filter(None, map(search.remaining, units)))
         self._gives_up = gives_up
         self._optimism = optimism
         self._failures_name_culprits = starts_whole

@@ -30,7 +30,8 @@ _DEBUGGER = re.compile(
 _WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?!\s*(sys\.|stderr))|^fmt\.Fprint\w*\((?!os\.Std)")
 _COMPANION = re.compile(r"import [\w, ]+$|fflush\(std(err|out)\)$|sys\.std(err|out)\.flush\(\)$")
 _MARKER = re.compile(
-    r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
+    r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|"
+    r"^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
     r"(?![a-z])(?! (mode|log|output|level|build|is|enabled))|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}"
 )
 _LABELLED_VALUE = re.compile(r"[:=>]\s*($|{|%|\${)|{:#?\?}|^\W*(?i:enter|exit|leav|call|in )")

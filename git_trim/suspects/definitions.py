@@ -48,7 +48,8 @@ _CALLED_BY_THE_RUNTIME = re.compile(
 _ACTS_ON_IMPORT = frozenset({"readline", "rlcompleter", "site", "faulthandler"})
 _READ_BY_A_FRAMEWORK = re.compile(r"(^|[/_])(settings|conf|config|defaults|urls)([/._]|$)")
 _HAS_BASES = re.compile(
-    r"class \w+\s*(\((?!\s*(object|\w*Exception|\w*Error|NamedTuple|Enum)?\s*\))|:\s*(public|\w+\s*{))|"
+    r"class \w+\s*(\((?!\s*(object|\w*Exception|\w*Error|NamedTuple|Enum)?\s*\))|"
+    r":\s*(public|\w+\s*{))|"
     r"\b(extends|implements|trait|interface)\b|\bimpl\b.*\bfor\b"
 )
 _DISCARD = re.compile(r"(?:(?:let )?_ =|\(void\)|void )\s*(.*?);?$", re.DOTALL)
@@ -73,7 +74,7 @@ def find_definitions(file: CutFile) -> Iterator[Definition]:
         elif not piece.inserted:
             continue
         else:
-            found = _upkeep(piece, new) or (bound and _declaration(piece, new, statement, bound))
+            found = _upkeep(piece, new) or _declaration(piece, new, statement, bound)
         if found:
             yield found
 
@@ -123,6 +124,8 @@ def _upkeep(piece: Piece, new: Outline) -> Definition | None:
 def _declaration(
     piece: Piece, new: Outline, statement: Statement, bound: list[Binding]
 ) -> Definition | None:
+    if not bound:
+        return None
     first, text = bound[0], new.source(piece.added_code)
     header = skeleton(new.source(n for n in piece.added_code if n <= first.line))
     if _DECORATED.search(header) or _EXPORTED.search(header):

@@ -40,14 +40,14 @@ def protect_on_request(
 
 
 def protect_by_role(
-    change: FileChange, named: Collection[str], started: Collection[str]
+    change: FileChange, commands: str, started: Collection[str]
 ) -> Protection | None:
-    """`named` and `started` are the files that the test commands mention and run."""
+    """`started` holds the files that the test `commands` run as programs."""
     if change.new is None:
         return None  # Agents delete files by accident, whatever the file.
     if role := role_of(change.path):
         return _BY_ROLE[role]
-    is_a_check = change.path in named and _CHECK_NAME.search(posixpath.basename(change.path))
+    is_a_check = change.path in commands and _CHECK_NAME.search(posixpath.basename(change.path))
     return A_TEST if is_a_check or change.path in started else None
 
 

@@ -54,7 +54,7 @@ class Checkout:
         for path in strays.result():
             if not keeps(path):
                 remove_path(self.folder / path)
-        wanted, gone, entries = [], [], []
+        wanted, gone, entries = list[str](), list[str](), []
         for record, path in zip(records[::2], records[1::2], strict=True):
             mode, _, object_id, *_ = record[1:].split()
             entries.append(f"{mode} {object_id}\t{path}\0")
