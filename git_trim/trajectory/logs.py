@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from lzma import LZMAError
@@ -9,6 +10,7 @@ from pathlib import Path
 from zlib import error as ZlibError
 
 from git_trim.errors import TrimError
+from git_trim.folders import temporary_folder
 from git_trim.hookspecs import plugin_manager
 from git_trim.trajectory.events import Event, Log, LogReader, ShellCall, Submission
 from git_trim.trajectory.logfile import LogFile
@@ -33,7 +35,16 @@ def find_log(choice: str | Path, root: Path) -> Path:
 
 def read_log(path: Path) -> Log:
     """Read a log file or folder. Raises TrimError if it is none."""
-    source, readers = LogFile(path), _readers()
+    if not path.is_fifo():
+        return _read(LogFile(path), path)
+    with temporary_folder() as folder:  # A log is read more than once, and a pipe cannot be.
+        with path.open("rb") as pipe, (folder / "log").open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        return _read(LogFile(folder / "log"), path)
+
+
+def _read(source: LogFile, path: Path) -> Log:
+    readers = _readers()
     try:
         reader = next((reader for reader in readers if reader.recognises(source)), None)
         if reader is None:

@@ -57,7 +57,13 @@ def _replacement(path: str, old: Record, new: Record, given: Record) -> TextEdit
 
 
 def recognises(log: LogFile) -> bool:
-    return any("parentUuid" in record and "sessionId" in record for record in log.head)
+    """A resumed session may open with hundreds of summaries; `claude -p` prints no parents."""
+    return any(
+        ("parentUuid" in record and "sessionId" in record)
+        or "leafUuid" in record
+        or (record["type"].text == "assistant" and "content" in record["message"])
+        for record in log.head
+    )
 
 
 def read(log: LogFile) -> Iterator[Event]:
@@ -101,7 +107,8 @@ def _session(log: LogFile) -> Iterator[Timed]:
                 if use := waiting.pop(block["tool_use_id"].text, None):
                     time = outer["timestamp"].text or time
                     is_error, text = bool(block["is_error"]), block["content"].text
-                    yield time, use.answered(is_error, text, record["toolUseResult"])
+                    result = record["toolUseResult"] or record["tool_use_result"]
+                    yield time, use.answered(is_error, text, result)
             elif (name := block["name"].text) == "Bash" or name in EDIT_TOOLS:
                 use = ToolUse(block["id"].text, name, block["input"], intern(outer["cwd"].text))
                 waiting[use.id] = use

@@ -115,6 +115,18 @@ def test_claude_sub_agents_are_merged_by_time_and_counted_once(repo):
         assert trajectory.authorship["calc.py"].added == {1: 0, 2: 1}
 
 
+def test_claude_logs_that_do_not_open_with_a_message(repo):
+    summaries = formats.json_lines([{"type": "summary", "leafUuid": "1"}] * 300)
+    streamed = claude_code(CALLS).replace('"parentUuid": null, ', "")
+    for text in (summaries + claude_code(CALLS), streamed):
+        assert read_log(save(repo, text)) == read_log(save(repo, claude_code(CALLS)))
+
+
+def test_a_long_log_from_a_pipe(repo):
+    text = claude_code([Shell("ls")] * 500)
+    assert show(repo, "--log", "/dev/stdin", stdin=text)["commands"] == 500
+
+
 def test_claude_multi_edit_and_background_commands(repo):
     records = list(formats.claude_records([Write("a", ""), Shell("pytest")]))
     edits = [{"old_string": "x", "new_string": "y"}, {"old_string": "p", "new_string": "q"}]
