@@ -58,6 +58,8 @@ class Race:
     def judge(self, name: str, halved: Sequence[str], targets: Targets) -> None:
         if ours := self.totals.get("git-trim"):
             targets.share(f"{name}: minimum found", ours["found"], ours["cases"], 1)
+            # From outside, a tree that is run again with other arguments looks like one run.
+            ours = Figures(ours, runs=max(ours["runs"], ours["own_runs"]))
             for figure in halved:
                 theirs = self.totals.get("slopcut", Figures())[figure]
                 targets.ratio(f"{name}: {figure} against slopcut", ours[figure], theirs, 0.5)
