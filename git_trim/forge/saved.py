@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 import shlex
-from dataclasses import is_dataclass, replace
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
 
 from git_trim.errors import TrimError
 from git_trim.report.document import error_document, from_document, to_document
@@ -27,7 +24,6 @@ _PLAIN_NOTES = {
     "undecided": "With the change reverted, the tests give no answer.",
     "unconfirmed": "A smaller result did not survive the final check.",
 }
-_field_types = cache(get_type_hints)
 
 
 def save(outcome: Result | TrimError, folder: Path) -> None:
@@ -64,18 +60,13 @@ def load(path: Path) -> Result | TrimError:
             f"{path} is not JSON.", "Make it with `git trim --json` or `git trim comment --save`."
         ) from None
     try:
-        result = from_document(document)
-    except OverflowError:
-        raise _forged(path) from None
+        return from_document(document)
     except TrimError as error:
         # On one line, the file's words cannot pose as a command to the CI runner.
         failure = TrimError(visible(f"{error.cause} {error.next_step}"))
         if isinstance(document, dict) and document.get("status") == "error":
             return failure
         raise failure from None
-    if not _is_a(result, Result) or not re.fullmatch("[0-9a-f]{80}", result.base + result.head):
-        raise _forged(path)
-    return result
 
 
 def portable(result: Result) -> Result:
@@ -91,18 +82,3 @@ def portable(result: Result) -> Result:
     return replace(
         result, pieces=tuple(pieces), notes=tuple(notes), applied_to=None, next_command=command
     )
-
-
-def _is_a(value: Any, kind: Any) -> bool:
-    """Whether the value has its declared type throughout, and only plausible numbers."""
-    if get_origin(kind) is tuple:
-        item_kind = get_args(kind)[0]
-        return all(_is_a(item, item_kind) for item in value)
-    if is_dataclass(value):
-        fields = _field_types(kind)
-        return all(_is_a(getattr(value, name), fields[name]) for name in fields)
-    return isinstance(value, kind) and (not isinstance(value, int | float) or 0 <= value < 1e9)
-
-
-def _forged(path: Path) -> TrimError:
-    return TrimError(f"{path} has a value that git trim never writes.", "Make the file again.")

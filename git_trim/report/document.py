@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict
-from typing import Any
+import re
+from dataclasses import asdict, is_dataclass
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
 
 from git_trim.errors import TrimError
 from git_trim.result import Note, PieceResult, Reason, Result, Status, StepResult, Verdict
 
 SCHEMA = 1
 _PATCHES = ("original_patch", "patch", "removal_patch")
+_field_types = cache(get_type_hints)
 
 
 def to_document(result: Result) -> dict[str, Any]:
@@ -43,6 +46,7 @@ def error_document(error: TrimError) -> dict[str, Any]:
 
 
 def from_document(document: Any) -> Result:
+    """Checks every value, as the document may be a fork's work."""
     try:
         if document["schema"] != SCHEMA:
             raise TrimError(
@@ -51,7 +55,7 @@ def from_document(document: Any) -> Result:
             )
         if document["status"] == "error":
             raise TrimError(**document["error"])
-        return Result(
+        result = Result(
             status=Status(document["status"]),
             lines_before=int(document["lines"]["before"]),
             lines_after=int(document["lines"]["after"]),
@@ -67,7 +71,10 @@ def from_document(document: Any) -> Result:
             removal_patch=os.fsencode(document["removal_patch"]),
             **{k: document[k] for k in ("base", "head", "commit", "applied_to", "next_command")},
         )
-    except (KeyError, TypeError, ValueError) as error:
+        if not _is_a(result, Result) or not re.fullmatch("[0-9a-f]{80}", result.base + result.head):
+            raise ValueError("it has a value that git trim never writes")
+        return result
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise TrimError(
             f"This is not a result of git trim ({type(error).__name__}: {error}).",
             "Make one with `git trim --json`.",
@@ -82,3 +89,14 @@ def _piece(piece: dict[str, Any]) -> PieceResult:
         reason=Reason(piece["reason"]),
         **{key: piece[key] for key in ("path", "step", "evidence", "removed", "summary")},
     )
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    """Whether the value has its declared type throughout, and only plausible numbers."""
+    if get_origin(kind) is tuple:
+        item_kind = get_args(kind)[0]
+        return all(_is_a(item, item_kind) for item in value)
+    if is_dataclass(value):
+        fields = _field_types(kind)
+        return all(_is_a(getattr(value, name), fields[name]) for name in fields)
+    return isinstance(value, kind) and (not isinstance(value, int | float) or 0 <= value < 1e9)

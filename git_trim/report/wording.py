@@ -93,9 +93,10 @@ def headline(result: Result) -> str:
     elif after >= before:
         sentence = f"{verb} {count(len(result.removed), 'piece')}; the line count stays the same."
     else:
-        # Rounding must not claim that nothing goes, or that nothing stays.
-        percent = min(max(round(100 * (before - after) / before), 1), 99) if after else 100
-        sentence = f"{verb} {before - after:,} of {count(before, 'changed line')} ({percent}%)."
+        share = f"{(before - after) / before:.0%}"
+        if after:  # Rounding must not claim that nothing goes, or that nothing stays.
+            share = {"0%": "under 1%", "100%": "over 99%"}.get(share, share)
+        sentence = f"{verb} {before - after:,} of {count(before, 'changed line')} ({share})."
     return sentence + _CUT_SHORT.get(result.status, "")
 
 

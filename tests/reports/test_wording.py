@@ -12,8 +12,14 @@ from reports.made_results import bare_result, piece
             {"lines_before": 2000, "lines_after": 500},
             "Can remove 1,500 of 2,000 changed lines (75%).",
         ),
-        ({"lines_before": 900, "lines_after": 899}, "Can remove 1 of 900 changed lines (1%)."),
-        ({"lines_before": 900, "lines_after": 1}, "Can remove 899 of 900 changed lines (99%)."),
+        (
+            {"lines_before": 900, "lines_after": 899},
+            "Can remove 1 of 900 changed lines (under 1%).",
+        ),
+        (
+            {"lines_before": 900, "lines_after": 1},
+            "Can remove 899 of 900 changed lines (over 99%).",
+        ),
         ({"applied_to": "agent"}, "Removed 1 of 1 changed line (100%)."),
         ({"pieces": [piece(added=[])]}, "Can remove 1 piece; the line count stays the same."),
         (
