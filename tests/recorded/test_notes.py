@@ -68,12 +68,12 @@ def test_a_persons_step_is_protected(fixed, read):
 
 
 def test_a_note_cannot_vouch_for_its_commands(fixed, read):
-    commands = ["pytest -q && git push", "rm -rf .", "python repro.py", "pytest test_x.py"]
+    commands = ["pytest -q && git push", "rm -rf .", "python repro.py", "python -m unittest test_x"]
     runs = [{"command": command, "passed": True, "known_runner": True} for command in commands]
     attach(fixed, "trim", {"steps": [{"runs": runs}], "scripts": {"test_x.py": "import os\n"}})
     assert read(fixed).checks == [
         Check("pytest -q", True),
-        Check("pytest test_x.py", False),
+        Check("python -m unittest test_x", False),
         Check("python repro.py", False),
     ]
 
@@ -81,17 +81,8 @@ def test_a_note_cannot_vouch_for_its_commands(fixed, read):
 def test_no_path_in_a_note_leaves_the_repository(work, read):
     (work.path / "link").symlink_to("..")
     work.commit({"calc.py": FIXED})
-    paths = [
-        "../a",
-        "/b",
-        ".git/hooks/c",
-        "d/.GIT/e",
-        "link/f",
-        "calc.py",
-        "g\0",
-        "",
-        "ok/repro.py",
-    ]
+    folders = ["..", "", ".git/hooks", "d/.GIT", "link", "calc.py", "g\0", "ok"]
+    paths = ["calc.py", "pytest.py", *(f"{folder}/repro.py" for folder in folders)]
     step = {"title": "\x1b[2J", "files": {path: {} for path in paths}}
     attach(work, "trim", {"steps": [step], "scripts": dict.fromkeys(paths, "x")})
     trajectory = read(work)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Collection, Iterable
 
+from git_trim.command_lines import named_paths
 from git_trim.trajectory.checks import is_known_runner, test_part
 from git_trim.trajectory.model import Check, CheckRun
 from git_trim.trajectory.recorded.note import fits_a_shell
@@ -18,8 +19,12 @@ def as_check(command: str, scripts: Collection[str]) -> Check | None:
     part = test_part(command) if fits_a_shell(command) else None
     if part is None:
         return None
-    names_script = any(posixpath.basename(path) in part for path in scripts)
-    return Check(part, is_known_runner(part) and not names_script)
+    return Check(part, is_known_runner(part) and not scripts_named(part, scripts))
+
+
+def scripts_named(command: str, scripts: Collection[str]) -> list[str]:
+    named = named_paths(command, "") if scripts else ()
+    return [path for path in scripts if path in named or posixpath.basename(path) in command]
 
 
 def choose_checks(

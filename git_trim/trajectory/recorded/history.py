@@ -24,6 +24,7 @@ from git_trim.trajectory.recorded.checkpoints import (
     UNKNOWN,
     Checkpoint,
 )
+from git_trim.trajectory.recorded.commands import scripts_named
 from git_trim.trajectory.recorded.lines import carry_labels, text_of
 from git_trim.trajectory.recorded.note import Note, NotedFile, NotedStep
 
@@ -212,8 +213,8 @@ class History:
         """The agent's files that its commands name and the commit lacks, as they last stood."""
         commands = "\n".join(run.command for step in note.steps for run in step.runs)
         scripts = {}
-        for path in self._dirty_in:
-            if posixpath.basename(path) in commands and not self._store.entry(commit, path):
+        for path in scripts_named(commands, self._dirty_in):
+            if not self._store.entry(commit, path):
                 timeline = self._timeline(path)
                 entries = [v.entry for n, v in timeline if v.entry and n <= last_step]
                 if entries and self._is_agents(path, timeline[-1][1].entry):

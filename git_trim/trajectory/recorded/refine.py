@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +19,10 @@ from git_trim.trajectory.recorded.sources import Sources
 
 _TITLE_WIDTH = 100
 _MOST_REMARKS = 5
+# A file that a command names is put back, so a stranger's pytest.py would be `python -m pytest`.
+_SCRIPT_NAME = re.compile(
+    r"(?:^|/)(?:(?:repro|(?:test|check|verify|debug)_)[\w-]*|[\w-]+[_.]test)\.\w+$"
+)
 
 
 @dataclass
@@ -182,7 +187,8 @@ class _Builder:
             path: text
             for note in notes
             for path, text in note.scripts.items()
-            if self._is_vacant(span.head, path)
+            if (note.format == "checkpoints" or _SCRIPT_NAME.search(path))
+            and self._is_vacant(span.head, path)
         }
         result.deleted_scripts = scripts | self._by_commit.deleted_scripts
         # A checkpoint's scripts were made in this worktree; a note's come from anyone.
