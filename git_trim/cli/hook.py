@@ -1,0 +1,51 @@
+"""`git trim hook`. Git waits for this at every commit and push, so it does without click."""
+
+from __future__ import annotations
+
+import sys
+
+from git_trim.errors import TrimError
+from git_trim.hooks import GIT_HOOKS, STOP_STATUS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import click
+
+
+def command(args: list[str], prog_name: str) -> None:
+    hook, *rest = args or [""]
+    push_notes = rest[:1] == ["--push-notes"]
+    rest = rest[push_notes:]
+    if hook not in GIT_HOOKS or (rest and rest[0] != "--" and rest[0].startswith("-")):
+        click_command()(args, prog_name=prog_name)  # Prints the help or the mistake, and exits.
+    from git_trim.hooks.running import run_hook, say
+
+    try:
+        may_go_on = run_hook(hook, rest[1:] if rest[:1] == ["--"] else rest, push_notes)
+    except (TrimError, OSError) as error:
+        return say(f"not checked: {error}")
+    except Exception:  # A fault of ours is no reason to hold up the user's work.
+        import traceback
+
+        return say(f"not checked, because of a fault in git trim:\n{traceback.format_exc()}")
+    return None if may_go_on else sys.exit(STOP_STATUS)
+
+
+def click_command() -> click.Command:
+    """For the help text, the man page and completion."""
+    import click
+
+    def refuse(**_: object) -> None:
+        raise click.UsageError("The hook's name comes first.")
+
+    return click.Command(
+        "hook",
+        {"help_option_names": ["-h", "--help"]},
+        refuse,
+        [
+            click.Argument(["hook"], type=click.Choice(GIT_HOOKS)),
+            click.Option(["--push-notes"], is_flag=True, help="Also push the commits' notes."),
+            click.Argument(["arguments"], nargs=-1),
+        ],
+        f"Act as a git hook, with git's ARGUMENTS and input. Exit {STOP_STATUS} stops git.",
+    )

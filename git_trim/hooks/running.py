@@ -1,0 +1,113 @@
+"""Deciding whether a git hook has anything to judge, before anything heavy is imported."""
+
+from __future__ import annotations
+
+import os
+import sys
+from fnmatch import fnmatchcase
+
+from git_trim.errors import TrimError
+from git_trim.git.repository import Repository
+from git_trim.hooks.framework import leave_hook_environment
+from git_trim.hooks.pushes import Push, read_pushes, unpublished_base
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_trim.hooks.judging import Judge
+    from git_trim.settings import Settings
+
+# While one of these exists, git is replaying or merging work that is not new.
+_IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+def say(text: str) -> None:
+    print(f"git trim: {text}", file=sys.stderr)
+
+
+def run_hook(hook: str, arguments: list[str], push_notes: bool) -> bool:
+    """Whether git may go on."""
+    if hook == "pre-push":
+        return _pre_push(arguments, push_notes)
+    repository = Repository()
+    if any((repository.git_dir / name).exists() for name in _IN_PROGRESS):
+        return True
+    if hook == "post-commit":
+        _post_commit(repository)
+        return True
+    return _pre_commit(repository)
+
+
+def _pre_commit(repository: Repository) -> bool:
+    branch = repository.branch
+    if branch and repository.is_default_branch(branch):
+        return True
+    staged = repository.git.using(GIT_INDEX_FILE=str(repository.index))
+    # Anything but 1 means no change, or no commit to measure from.
+    if staged.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").returncode != 1:
+        return True
+    settings = _load_settings(repository)
+    return not _is_chosen(settings, branch) or _judge(repository, settings).commit()
+
+
+def _pre_push(arguments: list[str], push_notes: bool) -> bool:
+    pushes = read_pushes(from_git=bool(arguments))
+    if not pushes:
+        return True
+    repository = Repository()
+    judge, may_go_on = None, True
+    for push in {push.commit: push for push in pushes}.values():
+        branch = push.branch(repository)
+        if repository.is_default_branch(branch or push.remote_ref):
+            continue
+        try:
+            settings = _load_settings(repository)
+            if _is_chosen(settings, branch, push.remote_ref) and (
+                base := unpublished_base(repository, push)
+            ):
+                judge = judge or _judge(repository, settings)
+                may_go_on &= judge.push(base, push, branch)
+        except TrimError as error:  # Slop in another branch must still stop the push.
+            say(f"not checked: {error}")
+    if may_go_on and push_notes:
+        remote = arguments[-1] if arguments else os.environ.get("PRE_COMMIT_REMOTE_URL", "origin")
+        _push_notes(repository, remote, pushes)
+    return may_go_on
+
+
+def _post_commit(repository: Repository) -> None:
+    from git_trim.trajectory.recorded.checkpoints import generation_refs
+
+    if repository.resolve(generation_refs(str(repository.git_dir), str(repository.common_dir))[0]):
+        from git_trim.trajectory.recorded.sharing import write_notes
+
+        write_notes(repository, ["--no-walk", "HEAD"])
+
+
+def _push_notes(repository: Repository, remote: str, pushes: list[Push]) -> None:
+    from git_trim.trajectory.recorded.sharing import push_notes
+
+    old = [f"^{repository.default_branch}"] if repository.default_branch else []
+    try:
+        push_notes(repository, remote, [*(push.commit for push in pushes), *old])
+    except TrimError as error:
+        say(f"the notes were not pushed: {error}")
+
+
+def _load_settings(repository: Repository) -> Settings:
+    from git_trim.settings import load_settings
+
+    return load_settings(repository.root)
+
+
+def _is_chosen(settings: Settings, *refs: str | None) -> bool:
+    names = [ref.removeprefix("refs/heads/") for ref in refs if ref]
+    return not settings.branches or any(
+        fnmatchcase(name, pattern) for name in names for pattern in settings.branches
+    )
+
+
+def _judge(repository: Repository, settings: Settings) -> Judge:
+    from git_trim.hooks.judging import Judge
+
+    leave_hook_environment()
+    return Judge(repository, settings)
