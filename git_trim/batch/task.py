@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from git_trim.batch.instances import Instance
 from git_trim.batch.record import Record
 from git_trim.environment import Plugin
 from git_trim.environments import load_plugins
+from git_trim.errors import TrimError
 from git_trim.settings import Settings
+from git_trim.trajectory.logs import read_log
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Task:
         settings = replace(self.settings, jobs=None, no_cache=False)
         inputs = repr((__version__, instance.version, instance.patch, settings))
         digest = hashlib.sha256(inputs.encode()).hexdigest()
-        return Record(instance.id, instance.run, digest, os.fsdecode(instance.patch or b""))
+        return Record(instance.id, instance.run, digest)
 
     @contextmanager
     def plugins(self) -> Iterator[list[Plugin]]:
@@ -46,4 +48,11 @@ class Task:
             yield plugins
 
     def failed(self, error: str) -> Record:
-        return replace(self.earlier or self.new_record(), error=error)
+        record = replace(self.earlier or self.new_record(), error=error)
+        with suppress(TrimError):
+            record.submitted = record.submitted or self.submitted_patch()
+        return record
+
+    def submitted_patch(self) -> str:
+        patch, log = self.instance.patch, self.instance.log
+        return os.fsdecode(patch) if patch else read_log(log).patch if log else ""

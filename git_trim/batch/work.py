@@ -16,7 +16,6 @@ from git_trim.folders import temporary_folder
 from git_trim.git.repository import Repository
 from git_trim.report.document import to_document
 from git_trim.subject import NothingToTrim
-from git_trim.trajectory.logs import read_log
 from git_trim.trimming import run_trim
 
 
@@ -38,7 +37,7 @@ def _trim(task: Task, record: Record) -> None:
     with suppress(TrimError):  # An environment may bring its own.
         repository = Repository(task.directory)
     if instance.log:
-        record.submitted = record.submitted or read_log(instance.log).patch
+        record.submitted = task.submitted_patch()
         if not record.submitted.strip():
             return
     with task.plugins() as plugins, temporary_folder() as folder:

@@ -7,6 +7,7 @@ import posixpath
 import re
 import stat
 import tarfile
+import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -93,21 +94,21 @@ class DockerWorker(Worker):
     def _has_leftovers(self) -> bool:
         if self._ledger is None or self._environment.reused_paths:
             return True
-        new, damaged = self._ledger.strays(thorough=True)
-        self._ran_a_new_line = False
+        new, damaged = self._ledger.strays(thorough=False)
         return bool(damaged) or not all(map(_TOOL_CACHE.search, new))
 
     def _replace_container(self, reusable: bool) -> None:
-        self.close()
+        if self._shell:  # The environment waits for this when it closes.
+            threading.Thread(target=self._shell.close, daemon=True).start()
+        self._shell = self._ledger = None
         self._shell = shell = self._environment.open_shell()
         candidate = self._candidate
+        # The image may hold a copy of the base or of the tip, with files that must go.
+        either = [*candidate.changes(), *candidate.changes(self._context.head)]
+        self._remove_absent(shell, [file for file in either if not file.mode])
         if self._environment.image_holds_base:
             self._write(shell, candidate.changes(), [])
         else:
-            # The image may hold a copy of the base or of the tip, with files that must go.
-            either = [*candidate.changes(), *candidate.changes(self._context.head)]
-            absent = [file for file in either if not file.mode]
-            self._write(shell, absent, [])
             self._send(shell, candidate.changes(_EMPTY_TREE))
         self._tree = candidate.tree
         if setup := self._context.setup:
@@ -121,6 +122,13 @@ class DockerWorker(Worker):
         if reusable:
             self._ledger = Ledger(shell, self._workdir, self._environment.reused_paths)
         self._ran_a_new_line = False
+
+    def _remove_absent(self, shell: Shell, files: Sequence[FileState]) -> None:
+        """With the folders that this empties: Python would import one as a package."""
+        self._write(shell, files, [])
+        folders = {posixpath.dirname(file.path) for file in files} - {""}
+        prune = 'for f in {words}; do rmdir -- "$f/__pycache__"; rmdir -p -- "$f"; done 2>/dev/null'
+        shell.ask(f"{for_each(prune, map(quote, folders))}; :")
 
     def _switch(self, shell: Shell, ledger: Ledger) -> bool:
         """Undo what commands did, and write the files that differ. False if that cannot be done."""

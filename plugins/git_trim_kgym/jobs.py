@@ -72,6 +72,8 @@ class Jobs:
             return Finding(Answer.UNDECIDED, "The kGym job did not end in time.")
         except Unreachable as error:
             return Finding(Answer.UNDECIDED, error.cause)
+        except (LookupError, TypeError, ValueError) as error:
+            return Finding(Answer.UNDECIDED, f"kGym's reply has an unknown form: {error!r}.")
 
     def abort_all(self) -> None:
         for job_id in list(self._active):

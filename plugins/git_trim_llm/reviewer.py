@@ -14,6 +14,7 @@ import httpx
 from git_trim import Opinion, Reviewer, TrimError
 
 _OPENAI = "https://api.openai.com/v1"
+_UNREACHABLE = httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, httpx.UnsupportedProtocol
 _ATTEMPTS = 3
 _WHY_CHARACTERS = 300
 _INSTRUCTIONS = """\
@@ -61,6 +62,7 @@ class ModelReviewer(Reviewer):
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=self.number("timeout", 120),
         )
+        self._request("GET", "models", timeout=10)  # Any reply will do: not all servers list them.
 
     def review(self, change: str, removal: str) -> Opinion:
         if len(removal) > self._max_chars:
@@ -80,17 +82,21 @@ class ModelReviewer(Reviewer):
         """The reply, or None if the endpoint stays busy. One that is set up wrongly is an error."""
         for attempt in range(_ATTEMPTS):
             time.sleep(attempt * attempt / 2)
-            try:
-                reply = self._http.post(f"{self._url}/chat/completions", json=body)
-            except (httpx.ConnectError, httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
-                raise self._refusal(f"cannot be reached ({error})") from None
-            except httpx.HTTPError:
+            if (reply := self._request("POST", "chat/completions", json=body)) is None:
                 continue
             if reply.status_code in (401, 403, 404) or reply.is_redirect:
                 raise self._refusal(f"answered HTTP {reply.status_code}")
             if reply.status_code != 429 and not reply.is_server_error:
                 return reply
         return None
+
+    def _request(self, method: str, path: str, **options: Any) -> httpx.Response | None:
+        try:
+            return self._http.request(method, f"{self._url}/{path}", **options)
+        except _UNREACHABLE as error:
+            raise self._refusal(f"cannot be reached ({error})") from None
+        except httpx.HTTPError:
+            return None
 
     def _refusal(self, what: str) -> TrimError:
         return TrimError(

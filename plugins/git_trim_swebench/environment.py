@@ -14,7 +14,7 @@ from git_trim import Command, Context
 from git_trim_docker.environment import DockerEnvironment
 from git_trim_docker.shell import Shell
 from git_trim_swebench import grading
-from git_trim_swebench.checkout import export_checkout
+from git_trim_swebench.repository import export_repository
 
 _ASSERTS = "/git-trim-asserts"
 _RUNNERS = {".py": "python", ".sh": "bash"}
@@ -40,7 +40,10 @@ class SweBenchEnvironment(DockerEnvironment):
     def supply_repository(self, cache: Path) -> Path:
         checkout = cache / f"swebench-1-{self.image['Id'].rpartition(':')[2][:16]}"
         if not checkout.exists():
-            export_checkout(super().open_shell(), checkout)
+            try:
+                export_repository(super().open_shell(), checkout)
+            finally:
+                self.close()  # The call may end before this environment is started.
         return checkout
 
     def start(self, context: Context) -> None:

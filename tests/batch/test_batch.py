@@ -100,6 +100,14 @@ def test_a_stopped_batch_leaves_no_process_and_resumes(project, how):
     assert project.shells("one") == seen
 
 
+def test_an_instance_whose_process_dies_keeps_its_submitted_patch(project, tmp_path):
+    patch = project.repo.git("diff", "HEAD", "fix/one") + "\n"
+    type(project.repo)(tmp_path).write({"run/a.traj.json": shell_project.mini_swe_agent_log(patch)})
+    project.args = ["batch", tmp_path / "run", "--output", project.out, "--test", "kill -9 $PPID"]
+    assert "status -9" in project.run(status=2)["failed"]["a"]
+    assert project.predictions() == {"a": patch}
+
+
 def test_a_folder_with_other_files_is_not_written_to(project):
     project.out.mkdir()
     (project.out / "summary.json").write_text("mine")

@@ -95,9 +95,12 @@ def test_a_restart_picks_up_the_kgym_job_of_a_killed_call(repo, kgym):
 
 
 def test_kgym_candidates_run_side_by_side(repo, kgym):
-    repo.start(kgym_server.KERNEL)
-    extras = {f"{name}.h": f"#define {name} 1\n" for name in ("ONE", "TWO", "THREE")}
-    repo.commit({"peek.c": kgym_server.FIXED, **extras})
+    names = ("ONE", "TWO", "THREE")
+    includes = "".join(f'#include "{name}.h"\n' for name in names)
+    peek = includes + kgym_server.FIXED.replace("!p", " && ".join(("!p", *names)))
+    off, on = ({f"{name}.h": f"#define {name} {value}\n" for name in names} for value in (0, 1))
+    repo.start({**kgym_server.KERNEL, "peek.c": peek, **off})
+    repo.commit(on)
     kgym.queue_seconds = 0.3
     repo.trim(*flags("kgym", **kgym.options()), "--aggressive", test=None)
     assert kgym.most_at_once > 1

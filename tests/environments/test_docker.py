@@ -103,7 +103,7 @@ def test_an_image_with_a_user_an_entry_point_and_a_copy_of_the_tip(drive, image_
     changes = ["USER 1234", "WORKDIR /app", 'ENTRYPOINT ["false"]', 'CMD ["x"]']
     files = {"app/new/c.py": "three\n", "app/a.txt": "uno\n"}
     box = drive("docker", image=import_image(image_name(), files=files, changes=changes))
-    outcome = box.run("id -u; pwd; cat a.txt; ! test -e new/c.py", {"new/c.py": None, "a.txt": "1"})
+    outcome = box.run("id -u; pwd; cat a.txt; ! test -e new", {"new/c.py": None, "a.txt": "1"})
     assert (outcome.answer, outcome.output) == (Answer.PASS, "1234\n/app\n1")
 
 
@@ -125,11 +125,11 @@ def test_the_first_run_says_whether_later_commands_may_need_its_files(drive, gnu
     box = drive("docker", image=gnu_image)
     lines = [
         "mkdir .pytest_cache",
-        "touch /srv/deep/down/here/m",
-        "echo > /srv/deep/down/here/kept",
+        "touch /tmp/m",
+        "echo > a.txt",
     ]
     assert [box.run(line, is_baseline=True).left_files for line in lines] == [False, True, True]
-    assert box.run("cat /srv/deep/down/here/*").output == "original\n"
+    assert box.run("cat a.txt; ls -A /tmp").output == "uno\n"
 
 
 def test_a_submodule_is_filled_from_the_checkout(drive, repo, busybox_image):

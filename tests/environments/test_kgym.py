@@ -78,6 +78,11 @@ def test_a_server_that_goes_away_is_undecided(gym, kgym):
     assert gym.run().answer is Answer.UNDECIDED
 
 
+def test_a_reply_of_another_form_is_undecided(gym, kgym):
+    kgym._reproduce = lambda tree, fault: {"crashes": [{"name": "no title"}]}
+    assert gym.run().answer is Answer.UNDECIDED
+
+
 def test_a_stale_job_is_aborted(gym, kgym):
     kgym.gate.clear()
     cancelled = threading.Event()

@@ -22,6 +22,10 @@ class Endpoint(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}]}).encode())
 
+    def do_GET(self):
+        self.server.probes.append(str(self.headers))
+        self.send_error(404)
+
     def log_message(self, *_):
         pass
 
@@ -32,6 +36,7 @@ def model(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.seen, server.replies = [], ['{"veto": false, "why": "A leftover."}']
+        server.probes = []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.flags = ["--env", "local", "--env", "llm", "--env-option", "model=small"]
         server.flags += ["--env-option", f"url={server.url}"]
@@ -98,7 +103,7 @@ def test_a_settings_file_cannot_draw_a_key_to_its_own_address(sloppy, model):
     sloppy.write({".git-trim.toml": settings})
     keys = {"OPENAI_API_KEY": "secret-one", "GIT_TRIM_LLM_KEY": "secret-two"}
     sloppy.trim(env={**keys, "GIT_TRIM_LLM_URL": model.url + "/mine"})
-    assert model.seen and "secret-" not in repr(model.seen)
+    assert model.seen and "secret-" not in repr([model.seen, model.probes])
 
 
 def test_a_veto_keeps_the_piece_and_gives_the_reason(sloppy, model):
@@ -118,4 +123,4 @@ def test_the_model_cannot_overrule_a_failing_test(sloppy, model):
 def test_nothing_is_sent_unless_the_reviewer_is_chosen(sloppy, model):
     sloppy.write({".git-trim.toml": f'[llm]\nurl = "{model.url}"\nmodel = "small"\n'})
     assert sloppy.trim()["status"] == "trimmed"
-    assert model.seen == []
+    assert model.seen == model.probes == []

@@ -11,13 +11,13 @@ from git_trim_swebench.environment import SweBenchEnvironment
 from support import Repo
 
 needs_swebench = pytest.mark.skipif(not find_spec("swebench"), reason="swebench is not installed")
-EDIT = "sed -i.bak 's/ - / + /' calc.sh"
+EDIT = "cd /testbed && sed -i.bak 's/ - / + /' calc.sh"
 
 
 @pytest.fixture
 def task(repo, tmp_path, image_name):
     """An image under its published name, a log that leaves a backup copy, and an empty folder."""
-    repo.commit({**project.FILES, "tox.ini": "[tox]\n"})
+    repo.commit({**project.FILES, "run_tests.sh": "python tests/check.sh\n", "tox.ini": "[tox]\n"})
     repo.commit({"tox.ini": "[tox]\n# set up\n"}, "SWE-bench")
     image = image_name("swebench/sweb.eval.x86_64.demo_1776_calc{}-1:latest")
     instance = image.split(".")[-1].removesuffix(":latest").replace("_1776_", "__").title()
@@ -33,7 +33,7 @@ def task(repo, tmp_path, image_name):
     task.fix = repo.git("diff", "HEAD~", "HEAD", "calc.sh") + "\n"
     task.patch = repo.git("diff", "HEAD~2", "HEAD") + "\n"  # It repeats the image's own edit.
     task.log = f"trajs/{instance}/{instance}.traj.json"
-    log = project.mini_swe_agent_log(task.patch, EDIT, "cd /testbed && bash tests/check.sh")
+    log = project.mini_swe_agent_log(task.patch, EDIT, "cd /testbed && bash run_tests.sh")
     row = project.dataset_row(instance, image, task.fix)
     task.folder.write({task.log: log, "rows.json": json.dumps([row])})
     task.flags = ["--env", "swebench", "--env-option", f"instance={instance}", "--log", task.log]
@@ -52,7 +52,7 @@ def test_only_the_heads_objects_leave_the_image(task, tmp_path):
     checkout = Repo(environment.supply_repository(tmp_path))
     environment.close()
     assert checkout.git("rev-list", "--all") == task.head
-    assert checkout.git("status", "--porcelain") == ""
+    assert checkout.show("HEAD", "calc.sh") == project.BROKEN
     assert not (checkout.path / ".git/hooks").exists()
 
 

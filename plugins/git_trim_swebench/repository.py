@@ -11,8 +11,8 @@ from git_trim import Git, TrimError
 from git_trim_docker.shell import ContainerLost, Shell
 
 
-def export_checkout(shell: Shell, checkout: Path) -> None:
-    """Make a shallow clone of the image's HEAD, and close the shell.
+def export_repository(shell: Shell, checkout: Path) -> None:
+    """Make a shallow clone of the image's HEAD, with no files checked out, and close the shell.
 
     Only objects cross over: the image's hooks and git settings could run code here, and its
     history may hold the developer's fix.
@@ -36,11 +36,9 @@ def export_checkout(shell: Shell, checkout: Path) -> None:
         draft.mkdir()
         git = Git(draft).using("-c", f"core.hooksPath={os.devnull}")
         git.run("init", "-q", "--template=", "--object-format=sha1", "--initial-branch=main")
-        git.run("config", "core.autocrlf", "false")
         (draft / ".git/shallow").write_text(f"{head}\n")
         git.run("index-pack", "--stdin", stdin=pack)
         git.run("update-ref", "HEAD", head)
-        git.run("read-tree", "-u", "--reset", "HEAD")
         try:
             draft.rename(checkout)
         except OSError:
