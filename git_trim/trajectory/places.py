@@ -32,19 +32,30 @@ def find_places(
 ) -> Places:
     """The root is the prefix under which most of the log's paths are files of the repository."""
     votes: Counter[str] = Counter()
+    tracked: Counter[str] = Counter()
     worktrees = set()
     for path in named_files(activity):
         for root, inside in _splits(path):
             if root != TREE and _is_safe(inside) and (inside in changed or exists(inside)):
                 # A longer match is less likely to be chance, and so is a file of the base.
                 votes[root] += (inside in changed) * 2 + exists(inside) * 2 + inside.count("/")
+                tracked.update([root] * exists(inside))
                 if root in activity.directories and inside in changed and exists(inside):
                     worktrees.add(root)
                 break
     if not votes:
         return guess_places(activity)
     best = max(votes, key=lambda root: (votes[root], root in activity.directories))
+    if best == START:
+        worktrees.update(_name_of_start(activity, tracked))
     return Places({best, *worktrees, *([] if best.startswith(START) else [START])})
+
+
+def _name_of_start(activity: Activity, tracked: Counter[str]) -> list[str]:
+    """The log does not say where it started, yet its commands may spell that place out."""
+    entered = Counter(d.invocation.command.directory for d in activity.deeds if isinstance(d, Run))
+    likely = [root for root, _ in tracked.most_common()] + sorted(entered, key=len)
+    return [root for root in likely if not f"{root}/".startswith((*_ELSEWHERE, "//"))][:1]
 
 
 def guess_places(activity: Activity) -> Places:

@@ -94,6 +94,13 @@ def test_another_machines_root(repo, root):
     assert "pytest tests" in [check.command for check in trajectory.checks]
 
 
+@pytest.mark.parametrize("command", ["cd /testbed && pytest tests", "pytest /testbed/tests"])
+def test_a_root_that_only_the_checks_spell_out(repo, command):
+    tell(repo)
+    log = save(repo, mini_v1([CALLS[5], Shell("cd /tmp && pytest"), Shell(command)]))
+    assert [check.command for check in trajectory_of(repo, log).checks] == ["pytest tests"]
+
+
 def test_a_session_that_started_above_the_repository(repo):
     tell(repo)
     calls = [FIX._replace(path="app/calc.py"), Write("notes.md", ""), Shell("cd app && pytest")]
