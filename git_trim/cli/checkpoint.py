@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 
@@ -28,6 +30,7 @@ _NEEDS = {"status": "test", "with-scripts": "note"}
 
 
 def command(args: list[str], prog_name: str) -> None:
+    atexit.register(gc.freeze)  # Python's last collection takes as long as two calls of git.
     if args[:1] == ["--agent-event"]:  # Whatever follows: a usage error would block the agent.
         from git_trim.hooks.agent_events import record_agent_event
 

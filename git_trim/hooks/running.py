@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from git_trim.hooks.judging import Judge
     from git_trim.settings import Settings
 
-# While one of these exists, git is replaying or merging work that is not new.
-_IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-
 
 def say(text: str) -> None:
     print(f"git trim: {text}", file=sys.stderr)
@@ -29,8 +26,8 @@ def run_hook(hook: str, arguments: list[str], push_notes: bool) -> bool:
     if hook == "pre-push":
         return _pre_push(arguments, push_notes)
     repository = Repository()
-    if any((repository.git_dir / name).exists() for name in _IN_PROGRESS):
-        return True
+    if any((repository.git_dir / name).exists() for name in ("rebase-merge", "rebase-apply")):
+        return True  # Git would wait for us at every commit that it replays.
     if hook == "post-commit":
         _post_commit(repository)
         return True
@@ -46,7 +43,12 @@ def _pre_commit(repository: Repository) -> bool:
     if staged.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").returncode != 1:
         return True
     settings = _load_settings(repository)
-    return not _is_chosen(settings, branch) or _judge(repository, settings).commit()
+    if not _is_chosen(settings, branch):
+        return True
+    from git_trim.delivery.refusals import unfinished_operation
+
+    # What a merge or a cherry-pick stages is not new work.
+    return bool(unfinished_operation(repository)) or _judge(repository, settings).commit()
 
 
 def _pre_push(arguments: list[str], push_notes: bool) -> bool:
@@ -55,15 +57,17 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
         return True
     repository = Repository()
     judge, may_go_on = None, True
-    for push in {push.commit: push for push in pushes}.values():
+    judged = set()
+    for push in pushes:
         branch = push.branch(repository)
-        if repository.is_default_branch(branch or push.remote_ref):
+        if push.commit in judged or repository.is_default_branch(branch or push.remote_ref):
             continue
         try:
             settings = _load_settings(repository)
             if _is_chosen(settings, branch, push.remote_ref) and (
                 base := unpublished_base(repository, push)
             ):
+                judged.add(push.commit)
                 judge = judge or _judge(repository, settings)
                 may_go_on &= judge.push(base, push, branch)
         except TrimError as error:  # Slop in another branch must still stop the push.

@@ -132,7 +132,7 @@ def test_the_command_also_works_over_another_authors_commit(pushing, run_fix):
 def test_branches_narrows_the_hooks(pushing, committing):
     configure(pushing, 'branches = ["claude/*"]\n')
     pushing.commit({"calc.py": SLOPPY})
-    assert is_stopped(push(pushing, "HEAD:claude/fix"))
+    assert is_stopped(push(pushing, "HEAD:claude/fix", "HEAD:other"))
     assert is_silent(push(pushing))
 
 

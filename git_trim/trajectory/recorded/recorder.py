@@ -49,7 +49,7 @@ class Recorder:
         self.root, self.git_dir, self.common_dir, self.head, *_ = os.fsdecode(found.stdout).split(
             "\n"
         )
-        self.git = Git(self.root, variables | {"GIT_OPTIONAL_LOCKS": "0"}, NO_HOOKS)
+        self.git = Git(self.root, variables | {"GIT_OPTIONAL_LOCKS": "0"})
         self.current, self.previous = generation_refs(self.git_dir, self.common_dir)
 
     def record(self, checkpoint: Checkpoint) -> bool:
@@ -135,7 +135,7 @@ class Recorder:
     def _delete(self, refs: list[str]) -> None:
         if refs:
             orders = "".join(f"delete {ref}\n" for ref in refs)
-            self.git.run("update-ref", "--stdin", stdin=os.fsencode(orders))
+            self.git.using(*NO_HOOKS).run("update-ref", "--stdin", stdin=os.fsencode(orders))
 
 
 def _choose_files(root: str, status: list[str]) -> tuple[list[str], list[str]]:
