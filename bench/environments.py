@@ -25,9 +25,9 @@ from bench.tables import Table, Targets
 from git_trim_docker.worker import DockerWorker
 from git_trim_swebench.environment import SweBenchEnvironment
 
-CASES = ("django__django-11603--gemini", "django__django-13109--gemini")
-CASES += ("django__django-14089--gemini", "django__django-16145--gemini")
-EDITS = 40
+# Those of Django's cases whose patch holds scratch files.
+CASES = tuple(f"django__django-{number}--claude-code" for number in (13401, 14238, 14672, 16255))
+EDITS = 20
 
 
 class TimedWorker(DockerWorker):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from git_trim_docker.shell import OWN_FOLDER, Shell, for_each, quote
 
 _STAMP = f"{OWN_FOLDER}/stamp"
+_WATCH_LIST = f"{OWN_FOLDER}/watched"
 _SCRATCH_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
 _NOT_FILES = ("/proc", "/sys", "/dev", OWN_FOLDER)
 _STAT = "stat -c '%f %i %s %z%n//'"  # No path holds two slashes in a row.
@@ -30,7 +31,6 @@ class Ledger:
     def __init__(self, shell: Shell, workdir: str, reused: Sequence[str]) -> None:
         self._shell = shell
         self._workdir = workdir
-        self._watched = {workdir, *_SCRATCH_FOLDERS}
         skipped = [*_NOT_FILES, *(posixpath.join(workdir, path) for path in reused)]
         tests = "".join(f" -o -path {quote(posixpath.normpath(path))}" for path in skipped)
         self._skip = rf"\( -name __pycache__{tests} \) -prune -o"
@@ -40,14 +40,19 @@ class Ledger:
         self._newer = "-newer" if refusal else "-cnewer"
         self._children: dict[str, set[str]] = {"/dev/shm": set()}  # Every folder has an entry.
         folders_twice = "-print0 -type d -print0"
-        for path in self._list(self._find(["/", "/dev/shm"], "-mindepth 1", folders_twice)):
+        paths = self._list(self._find(["/", "/dev/shm"], "-mindepth 1", folders_twice))
+        for path in paths:
             parent, name = posixpath.split(path)
             if name in (siblings := self._children.setdefault(parent, set())):
                 self._children[path] = set()
             siblings.add(name)
+        roots = tuple(f"{root}/" for root in (workdir, *_SCRATCH_FOLDERS))
+        likely = (path for path in paths if path.count("/") <= 2 or f"{path}/".startswith(roots))
+        self._watched = {"/", "/dev/shm", *likely}
+        listing = os.fsencode("".join(f"{path}\0" for path in sorted(self._watched)))
+        shell.put({posixpath.basename(_WATCH_LIST): listing}, OWN_FOLDER)
         self._next_full_scan = 0.0
         self._marks = self._recent(full=True)
-        self._busy: set[str] = set()  # What commands have changed before, however deep.
 
     def strays(self, thorough: bool) -> Strays:
         """Compare. Unless `thorough`, the depths of the image are read only as time allows."""
@@ -60,7 +65,7 @@ class Ledger:
         folders = {path for path in changed if stat.S_ISDIR(int(recent[path].split()[0], 16))}
         folders &= self._children.keys()
         strays = Strays(set(), {path for path in changed - folders if self._knows(path)})
-        self._busy |= folders | strays.damaged
+        self._watch(folders | strays.damaged)  # What was changed once is likely to be again.
         present = set(self._list(self._find(folders, "-mindepth 1 -maxdepth 1", "-print0")))
         expected = {posixpath.join(f, name) for f in folders for name in self._children.get(f, ())}
         strays.new.update(present - expected)
@@ -85,11 +90,19 @@ class Ledger:
 
     def record(self, paths: Sequence[str]) -> None:
         """Enter files that were just written."""
+        entered = set()
         for path in paths:
             while not self._knows(path):
+                entered.add(path)
                 path, name = posixpath.split(path)
                 self._children.setdefault(path, set()).add(name)
+        self._watch(entered)
         self._marks |= self._stat(for_each(_STAT + " {words}", map(quote, paths)))
+
+    def _watch(self, paths: set[str]) -> None:
+        if new := paths - self._watched:
+            self._shell.ask(for_each(f"printf '%s\\0' {{words}} >> {_WATCH_LIST}", map(quote, new)))
+            self._watched |= new
 
     def _knows(self, path: str) -> bool:
         parent, name = posixpath.split(path)
@@ -104,16 +117,13 @@ class Ledger:
     def _recent(self, full: bool) -> dict[str, str]:
         """A mark for each path changed since the stamp. It differs after any further change."""
         report = f"{self._newer} {_STAMP} -exec {_STAT} {{}} +"
-        if full:
-            scans = [self._find(["/", "/dev/shm"], "", report)]
-        else:
-            scans = [
-                self._find(self._watched, "", report),
-                self._find(["/"], "-maxdepth 2", report),
-                self._find(self._busy, "-maxdepth 0", report),
-            ]
+        scan = self._find(["/", "/dev/shm"], "", report)
+        if not full:
+            # A new or deleted entry changes its folder, so no folder has to be read.
+            look = quote(f'exec find "$@" -maxdepth 0 {report}')
+            scan = f"xargs -0 sh -c {look} sh < {_WATCH_LIST} 2>/dev/null"
         started = time.monotonic()
-        marks = self._stat("; ".join([*scans, f"test -e {_STAMP}"]))
+        marks = self._stat(f"{scan}; test -e {_STAMP} && test -e {_WATCH_LIST}")
         if full:
             self._next_full_scan = started + (time.monotonic() - started) / _FULL_SCAN_SHARE
         return marks

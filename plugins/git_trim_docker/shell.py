@@ -24,7 +24,7 @@ from git_trim_docker.engine import Engine, explained
 
 OWN_FOLDER = "/dev/shm/.git-trim"  # Writable for every user in every image.
 MAX_OUTPUT_BYTES = 16 << 20
-_UTILITIES = "cat date find head mkdir rm sleep stat tar touch"
+_UTILITIES = "cat date find head mkdir rm sleep stat tar touch xargs"
 _ARGUMENTS_PER_CALL = 200
 _SCRIPT_SECONDS = 1800
 _SECONDS_TO_DIE = 10
@@ -119,7 +119,8 @@ class Shell:
 
     def unpack(self, archive: bytes, directory: str) -> None:
         """Extract a tar archive, dating its files now so that build tools notice them."""
-        extract = f"mkdir -p {quote(directory)} && tar -x -m -f - -C {quote(directory)}"
+        place = quote(directory)
+        extract = f"{{ [ -d {place} ] || mkdir -p {place}; }} && tar -x -m -f - -C {place}"
         self.ask(f"head -c {len(archive)} | ({extract}; s=$?; cat >/dev/null; exit $s)", archive)
 
     def put(self, files: Mapping[str, bytes], directory: str) -> None:

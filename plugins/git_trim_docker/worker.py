@@ -23,7 +23,8 @@ _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _SUBMODULE = 0o160000
 _REPORT = f"{OWN_FOLDER}/junit.xml"
 _PREPARE = """
-mkdir -p "$0" && cd "$0" || exit 125
+[ -d "$0" ] || mkdir -p "$0"
+cd "$0" || exit 125
 export GIT_TRIM_JUNIT="$1" PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} $2"
 export PYTHONHASHSEED="${PYTHONHASHSEED-0}"
 shift 2

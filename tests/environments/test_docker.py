@@ -52,6 +52,12 @@ def test_a_place_that_was_written_to_once_stays_watched(box):
     assert [box.run(line).answer for _ in range(4)] == [Answer.PASS] * 4
 
 
+def test_files_that_a_later_candidate_brings_are_watched_too(box):
+    files, line = {"late/deep/f": "x"}, "test $(cat late/deep/*) = x && echo y > late/deep/f"
+    box.run(line)
+    assert [box.run(line, files).answer for _ in range(3)] == [Answer.PASS] * 3
+
+
 def test_bytecode_stays_except_that_of_rewritten_files(box):
     box.run("mkdir new/__pycache__; touch new/__pycache__/c.cpython-311.pyc new/__pycache__/z.pyc")
     assert len(box.run("ls new/__pycache__").output.split()) == 2
