@@ -40,6 +40,11 @@ def test_a_missing_image_is_named(sloppy, image_name):
     assert names in refusal(sloppy, *flags("swebench", instance="No__Such-1"))
 
 
+def test_a_pull_that_fails_is_named(sloppy, image_name, closed_port):
+    options = flags("docker", image=image_name(f"{closed_port}/absent:{{}}"), pull="true")
+    assert "cannot supply the image" in refusal(sloppy, *options)
+
+
 def test_an_image_without_a_repository_is_refused(sloppy, busybox_image):
     options = flags("swebench", instance="a__b-1", image=busybox_image)
     assert "no git repository at /testbed" in refusal(sloppy, *options)

@@ -11,7 +11,7 @@ from git_trim_swebench.environment import SweBenchEnvironment
 from support import Repo
 
 needs_swebench = pytest.mark.skipif(not find_spec("swebench"), reason="swebench is not installed")
-EDIT = "cd /testbed && sed -i.bak 's/ - / + /' calc.sh"
+EDIT = "sed -i.bak 's/ - / + /' calc.sh"
 
 
 @pytest.fixture
