@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,19 +17,27 @@ _NESTED_PYTEST_SIGNS = tuple(
 )
 
 
-def detect_test(folder: Path, portable: bool = False) -> str | None:
-    """If `portable`, the command is fit to be saved: it names no path of this machine."""
-    if (folder / "Cargo.toml").exists():
-        return "cargo test"
-    if (folder / "go.mod").exists():
-        return "go test ./..."
-    if _has_npm_test(folder):
-        return "npm test"
-    if any(next(folder.glob(sign), None) for sign in _PYTEST_SIGNS + _NESTED_PYTEST_SIGNS):
-        return _pytest(folder, portable)
+def detect_test(folder: Path, changed: Collection[str] = (), portable: bool = False) -> str | None:
+    """A project in several languages gets the runner for the `changed` files.
+
+    If `portable`, the command is fit to be saved: it names no path of this machine.
+    """
+    has_pytest = any(next(folder.glob(sign), None) for sign in _PYTEST_SIGNS + _NESTED_PYTEST_SIGNS)
+    runners = {
+        (".rs",): (folder / "Cargo.toml").exists() and "cargo test",
+        (".go",): (folder / "go.mod").exists() and "go test ./...",
+        (".py",): has_pytest and _pytest(folder, portable),
+        (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"): _has_npm_test(folder) and "npm test",
+        (".c", ".h", ".cc", ".cpp"): _make(folder),
+    }
+    found = {endings: command for endings, command in runners.items() if command}
+    best = max(found, key=lambda endings: sum(p.endswith(endings) for p in changed), default=None)
+    return found[best] if best else None
+
+
+def _make(folder: Path) -> str | None:
     for makefile in filter(Path.is_file, (folder / "GNUmakefile", folder / "Makefile")):
-        targets = re.findall(rb"(?m)^(test|check) *:(?!=)", makefile.read_bytes())
-        if targets:
+        if targets := re.findall(rb"(?m)^(test|check) *:(?!=)", makefile.read_bytes()):
             return f"make {max(targets).decode()}"
     return None
 

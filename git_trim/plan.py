@@ -19,7 +19,7 @@ from git_trim.subject import Subject
 from git_trim.suite import Suite, with_their_helpers
 from git_trim.suspects.cosmetic import find_cosmetic
 from git_trim.suspects.dead import DeadFinder
-from git_trim.suspects.debug import find_debug
+from git_trim.suspects.debug import DebugFinder
 from git_trim.suspects.marks import Protection, Suspicions
 from git_trim.suspects.mentions import Mentions
 from git_trim.suspects.prose import place_prose
@@ -113,7 +113,8 @@ def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
 
     found: Suspicions = {}
     for file in plan.files:
-        found |= find_debug(file, steps) | find_cosmetic(file, plan.protected)
+        if file.new:
+            found |= DebugFinder(file, file.new, steps).find() | find_cosmetic(file, plan.protected)
     add(found)
     add(DeadFinder(plan.files, mentions, steps, plan.suspects).find(plan.protected))
     settled = {*plan.suspects, *plan.protected}

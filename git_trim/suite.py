@@ -41,8 +41,9 @@ def choose_suite(subject: Subject, settings: Settings, dialogue: Dialogue, isola
         suite = Suite(list(dict.fromkeys(settings.test)), origin, folder)
     else:
         suite = _from_trajectory(subject, dialogue, trusted)
+    changed = [change.path for change in subject.changes]
     for folder in dict.fromkeys((repository.subdirectory, "")):
-        if not suite.commands and (command := detect_test(repository.root / folder)):
+        if not suite.commands and (command := detect_test(repository.root / folder, changed)):
             suite = Suite([command], "detected", folder, notes=suite.notes)
     if not trajectory.checks:
         _offer_deleted_scripts(suite, subject, settings.trust_log)
@@ -95,7 +96,13 @@ def _offer_deleted_scripts(suite: Suite, subject: Subject, trusted: bool) -> Non
 
 def _scripts_named_by(commands: Iterable[str], folder: str, subject: Subject) -> dict[str, bytes]:
     deleted = subject.trajectory.deleted_scripts
-    named = {path for command in commands for path in named_paths(command, folder)}
+    # As a module, only a script's kind of name counts: a `pytest.py` must not stand in for pytest.
+    named = {
+        path
+        for command in commands
+        for path in named_paths(command, folder)
+        if (name := posixpath.basename(path)) in command or name.startswith(_REPRODUCTION_NAMES)
+    }
     paths = with_their_helpers([path for path in deleted if path in named], deleted)
     return {path: deleted[path] for path in paths}
 

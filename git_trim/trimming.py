@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,9 +46,12 @@ def run_trim(
     # Plugins take a while to find, and --check may need none.
     is_usual = settings.env == ("local",) and not settings.env_option
     plugins = [] if is_usual else _load_plugins(settings, delivery)
-    repository = _supplied_repository(plugins) or repository or Repository()
-    source = _source(settings)
-    with open_subject(repository, revisions, source, settings.log, settings.patch) as subject:
+    with ExitStack() as cleanup:
+        cleanup.callback(lambda: _close(plugins))
+        repository = _supplied_repository(plugins, delivery) or repository or Repository()
+        subject = cleanup.enter_context(
+            open_subject(repository, revisions, _source(settings), settings.log, settings.patch)
+        )
         if delivery != _PROPOSE_ONLY:
             from git_trim.delivery.handover import check_delivery, deliver
 
@@ -68,6 +72,12 @@ def run_trim(
         if result.status is Status.INTERRUPTED:
             raise Interrupted(result)
         return result if delivery == _PROPOSE_ONLY else deliver(subject, result, delivery, message)
+
+
+def _close(plugins: Sequence[Plugin]) -> None:
+    with ExitStack() as each:
+        for plugin in plugins:
+            each.callback(plugin.close)
 
 
 def _source(settings: Settings) -> Source:
@@ -95,10 +105,15 @@ def _load_plugins(settings: Settings, delivery: Delivery) -> list[Plugin]:
     return plugins
 
 
-def _supplied_repository(plugins: Sequence[Plugin]) -> Repository | None:
+def _supplied_repository(plugins: Sequence[Plugin], delivery: Delivery) -> Repository | None:
     for plugin in plugins:
         if supply := getattr(plugin, "supply_repository", None):
             checkout: Path | None = supply(cache_for(Path(plugin.name)))
+            if checkout and (delivery.apply or delivery.branch):
+                raise TrimError(
+                    f"The {plugin.name} environment brings its own repository, not yours.",
+                    "Use --output FILE.",
+                )
             if checkout:
                 return Repository(checkout)
     return None

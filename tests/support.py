@@ -2,8 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
+import time
 from pathlib import Path
+
+import pytest
 
 BROKEN = "def add(a, b):\n    return a - b\n"
 FIXED = "def add(a, b):\n    return a + b\n"
@@ -92,3 +96,28 @@ class Repo:
         }
         refs = self.git("for-each-ref", "refs/heads", "refs/tags")
         return refs, self.git("ls-files", "--stage"), files
+
+
+def pieces(document, **wanted):
+    """The document's pieces that have the given field values."""
+    return [p for p in document["pieces"] if all(p[key] == value for key, value in wanted.items())]
+
+
+def notes(document, kind):
+    return [note["text"] for note in document["notes"] if note["kind"] == kind]
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")

@@ -39,5 +39,9 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except (TrimError, OSError) as error:
-        print(f"git trim: {error}", file=sys.stderr)
+        from git_trim.report.wording import visible
+
+        advice = "" if isinstance(error, TrimError) else "\nMend that, then run the command again."
+        lines = f"git trim: {error}{advice}".split("\n")
+        print("\n".join(map(visible, lines)), file=sys.stderr)
         sys.exit(2)

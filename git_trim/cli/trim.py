@@ -7,6 +7,7 @@ import shlex
 import signal
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -67,7 +68,9 @@ def command(revisions: str | None, interactive: bool, **flags: Any) -> None:
     finally:
         conversation.hide_progress()
     if result.removed and not any(delivery[:3]):
-        result = replace(result, next_command=_next_command(result, settings, interactive))
+        result = replace(
+            result, next_command=_next_command(repository, result, settings, interactive)
+        )
     _print(result, settings.format)
     if result.status is Status.INTERRUPTED:
         sys.exit(130)
@@ -80,22 +83,28 @@ def _open(flags: dict[str, Any]) -> tuple[Repository | None, Settings]:
     except TrimError:
         if not flags["env"]:
             raise
-        return None, with_flags(Settings(), flags)  # The environment may bring a repository.
+        return None, with_flags(
+            load_settings(Path()), flags
+        )  # The environment may bring a repository.
     return repository, with_flags(load_settings(repository.root), flags)
 
 
-def _next_command(result: Result, settings: Settings, interactive: bool) -> str:
-    """The same call again, now with --apply: it repeats only the final check."""
-    has_no_branch = settings.patch or not result.steps or "swebench" in result.environments
-    if interactive or (has_no_branch and not (settings.staged or settings.worktree)):
+def _next_command(
+    repository: Repository | None, result: Result, settings: Settings, interactive: bool
+) -> str:
+    """The same call again, now to keep the result: it repeats only the final check."""
+    if interactive:
         return f"git branch trimmed {result.commit[:12]}"
+    refs = repository and repository.git.optional("branch", "--contains", result.head)
+    can_apply = refs or settings.staged or settings.worktree
+    ending = ["--apply"] if can_apply else ["--output", "trimmed.patch"]
     words, arguments = ["git", "trim"], iter(sys.argv[1:])
     for word in arguments:
         if word == "--format" or (word == "--env" and result.environments == ("dry-run",)):
             next(arguments)
         elif word not in ("--json", "--check", "--no-cache", "--env=dry-run"):
             words += [] if word.startswith("--format=") else [word]
-    return shlex.join([*words, "--apply"])
+    return shlex.join([*words, *ending])
 
 
 def _print(result: Result, format_name: str) -> None:

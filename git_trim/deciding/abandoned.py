@@ -86,6 +86,8 @@ class AbandonedFinder:
             return self._same_failing_test(after.tally, self._replay(previous), tip)
         if after.tally and not after.failed:
             return None  # The failing test had not been written yet.
+        if any(role_of(path) is Reason.TEST for path in step.paths):
+            return None  # It may have added tests of its own, and a bare exit status cannot tell.
         if self._fails_for_want_of_the_fix(step.commit, after):
             if self._fails_for_want_of_the_fix(previous, self._replay(previous)):
                 return self._reversal.check.label

@@ -49,8 +49,6 @@ def decide(
             *(repository.root, repository.git_dir, suite.subdirectory, span.base, span.head),
             *(subject.store.objects, folder, settings.setup, jobs),
         )
-        for plugin in plugins:
-            cleanup.callback(plugin.close)
         for environment in environments:
             environment.start(context)
             if not environment.tests_behaviour:
@@ -69,11 +67,20 @@ def decide(
         cleanup.callback(pool.close)
         tip = trials.of_tree(span.head)
         oracle = Oracle(pool, cache, checks, tip, evidence.notes, not settings.timeout)
-        Decision(
-            subject, plan, settings, trials, oracle, reviewers, budget, dialogue, evidence
-        ).make(suite.subdirectory)
+        try:
+            Decision(
+                subject, plan, settings, trials, oracle, reviewers, budget, dialogue, evidence
+            ).make(suite.subdirectory)
+        except TrimError as error:
+            raise _with_advice(error, suite) from None
     evidence.tests = list(dict.fromkeys(check.line for check in oracle.checks if check.line))
     return evidence
+
+
+def _with_advice(error: TrimError, suite: Suite) -> TrimError:
+    """The trajectory may offer other checks."""
+    advice = " ".join((error.next_step, *(note.text for note in suite.notes)))
+    return TrimError(error.cause, advice, error.output)
 
 
 def _processors() -> int:
@@ -87,15 +94,11 @@ def _checks(
 ) -> list[Check]:
     lines = [*suite.commands, *environment.extra_commands()] if environment.runs_commands else [""]
     if not lines:
-        raise TrimError(
-            " ".join(
-                (
-                    "There is no test command: none is given, saved or detected.",
-                    *(n.text for n in suite.notes),
-                )
-            ),
+        error = TrimError(
+            "There is no test command: none is given, saved or detected.",
             "Pass one, as in --test 'pytest -q', or save it with `git trim init --test CMD`.",
         )
+        raise _with_advice(error, suite)
     return [
         Check(
             environment,

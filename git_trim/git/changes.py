@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from git_trim.errors import TrimError
-from git_trim.git.store import Entry, Hunk, Store, hunks, split_lines
+from git_trim.git.store import MAX_FILE_BYTES, Entry, Hunk, Store, hunks, split_lines
 
-MAX_FILE_BYTES = 4 << 20
+MAX_CHANGED_BYTES = 256 << 20
 MAX_CHANGED_FILES = 20_000
 MAX_CHANGED_LINES = 500_000
 _LFS_POINTER = b"version https://git-lfs."
@@ -39,6 +39,9 @@ def read_changes(store: Store, base: str, head: str) -> list[FileChange]:
     differences = store.differences(base, head)
     if len(differences) > MAX_CHANGED_FILES:
         raise _too_large(f"{MAX_CHANGED_FILES:,} files")
+    versions = (side for _, *sides in differences for side in sides if side and side.is_file)
+    if sum(store.size(version.object_id) for version in versions) > MAX_CHANGED_BYTES:
+        raise _too_large(f"{MAX_CHANGED_BYTES >> 20} MiB of files")
     old_entries = {path: old for path, old, _ in differences}
     moves_possible = any(not d[1] for d in differences) and any(not d[2] for d in differences)
     origins = _rename_origins(store, base, head) if moves_possible else {}
@@ -65,7 +68,9 @@ def _read(
 ) -> FileChange:
     sides = [side for side in (old, new) if side]
     too_large = any(s.is_file and store.size(s.object_id) > MAX_FILE_BYTES for s in sides)
-    if not too_large and all(side.is_file for side in sides):
+    if too_large:
+        store.diff_as_binary(path)
+    elif all(side.is_file for side in sides):
         texts = [store.read(side.object_id) if side else b"" for side in (old, new)]
         if not any(b"\0" in text or text.startswith(_LFS_POINTER) for text in texts):
             return FileChange(path, old_path, old, new, True, False, *map(split_lines, texts))

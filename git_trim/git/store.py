@@ -7,6 +7,7 @@ clones, and candidates must not add to the user's objects.
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,6 +18,8 @@ from git_trim.git.libgit2 import pygit2
 from git_trim.git.repository import Repository
 
 DIRECTORY, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o40000, 0o100644, 0o100755, 0o120000, 0o160000
+#: A larger file is never cut.
+MAX_FILE_BYTES = 4 << 20
 
 
 class Entry(NamedTuple):
@@ -161,11 +164,18 @@ class Store:
         data = b"".join(b"%o %s\0%s" % (e.mode, n, bytes.fromhex(e.object_id)) for n, e in ordered)
         return self._write(pygit2.enums.ObjectType.TREE, data)
 
+    def diff_as_binary(self, path: str) -> None:
+        """Lining up a huge file's lines would take git far more memory than the file."""
+        pattern = re.sub(r"[^\w./-]", "?", path, flags=re.ASCII)
+        with (self.directory / "attributes").open("a") as attributes:
+            attributes.write(f"/{pattern} -diff\n")
+
     def patch(self, old: str, new: str) -> bytes:
         """A diff for `git apply`, untouched by the user's diff settings."""
         if old == new:
             return b""
-        return self.git.run("diff-tree", "-p", "-M", "--binary", "--no-color", old, new)
+        git = self.git.using("-c", f"core.attributesFile={self.directory / 'attributes'}")
+        return git.run("diff-tree", "-p", "-M", "--binary", "--no-color", old, new)
 
     def export(self, commit: str, known: str) -> None:
         """Copy into the user's repository what `commit` has beyond `known`, which it holds."""

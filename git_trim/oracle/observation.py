@@ -29,6 +29,7 @@ class Observation:
     tally: Tally | None  # For test runners.
     seconds: float
     left_files: bool
+    builds: bool = False
     timed_out: bool = False
     overlapped: bool = field(default=False, compare=False)  # Another run was going on.
 
@@ -48,7 +49,9 @@ class Observation:
         return (errors or lines or [""])[-1][:160]
 
 
-def observe(outcome: Outcome, seconds: float, timeout: float, is_script: bool) -> Observation:
+def observe(
+    outcome: Outcome, seconds: float, timeout: float, is_script: bool, builds: bool
+) -> Observation:
     """`is_script` has the output compared even if the script also runs tests."""
     output = plain(outcome.output, outcome.directory)
     ran_a_command = outcome.exit_code is not None
@@ -62,6 +65,7 @@ def observe(outcome: Outcome, seconds: float, timeout: float, is_script: bool) -
         tally,
         seconds,
         outcome.left_files,
+        builds,
         timed_out=outcome.answer is Answer.UNDECIDED and seconds >= timeout,
     )
 
@@ -90,7 +94,9 @@ def object_to(
         return Objection(Reason.TESTS_FAIL, objection)
     samples = [sample.printed for sample in tip if sample.printed is not None]
     if samples and seen.printed is not None and not (seen.tally and allowances.dropped_modules):
-        if difference := first_difference(samples, seen.printed, allowances.debug_texts):
+        if difference := first_difference(
+            samples, seen.printed, allowances.debug_texts, seen.builds
+        ):
             return Objection(Reason.OUTPUT_DIFFERS, difference[:240])
     return None
 

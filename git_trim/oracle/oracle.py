@@ -306,8 +306,9 @@ class Oracle:
             return
         key = (*self._key(check, self._tip.tree), "again")
         if not (again := self._cache.get(*key)):
-            run = Run(self._tip, self._with_prerequisites([check]), alone=True)
-            again = self._run(run)[check]
+            # Run twice over, a build has nothing left to say the second time.
+            checks = self._with_prerequisites([check]) + [replace(check)] * check.builds
+            again = self._run(Run(self._tip, checks, alone=True))[checks[-1]]
         first = self._samples[check][0]
         if again.failed != first.failed or again.answer is Answer.UNDECIDED:
             self._name_flakiness(check, again)

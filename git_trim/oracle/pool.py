@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +15,10 @@ from git_trim.budget import Budget, OutOfBudget
 from git_trim.environment import Candidate, Command, Environment, Worker
 from git_trim.oracle.observation import Observation, observe
 
+_BUILD_TOOL = re.compile(
+    r"(?<![\w.-])(g?make|cmake|ninja|meson|cargo|gradlew?|mvn|bazel|tsc)(?![\w.])"
+)
+
 
 @dataclass(eq=False)
 class Check:
@@ -24,6 +29,10 @@ class Check:
     timeout: float
     is_script: bool = False
     is_optional: bool = False  # It came from a log, and is dropped if the tip fails it.
+
+    @property
+    def builds(self) -> bool:
+        return bool(_BUILD_TOOL.search(self.line))
 
     @property
     def label(self) -> str:
@@ -158,6 +167,6 @@ class Pool:
             with self._changed:
                 self._commands_running -= 1
                 was_joined = self._commands_started > ticket
-        seen = observe(outcome, time.monotonic() - started, timeout, check.is_script)
+        seen = observe(outcome, time.monotonic() - started, timeout, check.is_script, check.builds)
         seen.overlapped = (joined_another or was_joined) and not check.environment.isolated
         return seen

@@ -50,12 +50,16 @@ def _present_moment() -> re.Pattern[str]:
 
 
 def first_difference(
-    samples: Sequence[list[str]], seen: list[str], debug_texts: Collection[str]
+    samples: Sequence[list[str]],
+    seen: list[str],
+    debug_texts: Collection[str],
+    builds: bool = False,
 ) -> str | None:
     """How `seen` departs from the tip's output, of which there are one or more `samples`.
 
     What differs between the samples is not compared. Nor are lines that removed debug code
     printed: those that hold one of `debug_texts`, or any missing line if one text is empty.
+    A command that `builds` may print more, as it has more or less to do.
     """
     texts = [text for text in debug_texts if text]
     *samples, seen = (
@@ -65,9 +69,10 @@ def first_difference(
     if seen in samples:
         return None
     first, last = samples[0], samples[-1]
-    if len(first) != len(last) or (first != last and sorted(first) == sorted(last)):
+    if builds or len(first) != len(last) or (first != last and sorted(first) == sorted(last)):
         missing = (Counter(first) & Counter(last)) - Counter(seen)
-        return f"no longer prints `{next(iter(missing))}`" if missing else None
+        is_explained = builds and "" in debug_texts and not Counter(seen) - Counter(first)
+        return None if not missing or is_explained else f"no longer prints `{next(iter(missing))}`"
     position = 0
     for expected, again in zip(first, last, strict=True):
         if position < len(seen) and _fits(seen[position], expected, again):

@@ -10,6 +10,8 @@ from git_trim.git.store import Hunk, hunks
 from git_trim.syntax.outline import Outline
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
+_TARGET = re.compile(r"\s*(?:(?:let|mut|const|var) )*([\w.]+)\s*(?::[^=]*)?=(?!=)")
+_TARGET_WEIGHT = 4
 _SIMILAR = 0.5
 _MOST_PAIRS_COMPARED = 40_000
 _MOST_LINES_BORROWED = 8
@@ -20,9 +22,12 @@ def similarity(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def tokens(line: str) -> frozenset[str]:
-    """Words count twice, or any two calls would look alike."""
+    """Words count twice, or any two calls would look alike; what is assigned to counts most."""
     found = TOKEN.findall(line)
-    return frozenset((*found, *(word + " " for word in found if word[0].isalnum() or "_" in word)))
+    words = (word + " " for word in found if word[0].isalnum() or "_" in word)
+    target = _TARGET.match(line)
+    weights = (f"{target[1]} {copy}" for copy in range(_TARGET_WEIGHT)) if target else ()
+    return frozenset((*found, *words, *weights))
 
 
 def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:

@@ -31,6 +31,7 @@ class StatementCutter:
         self.hunks = statement_hunks(file.change, old, new)
         self.added = {line for hunk in self.hunks for line in hunk.new}
         self.deleted = {line for hunk in self.hunks for line in hunk.old}
+        self._deleted_texts = {old.text[n].strip() for n in self.deleted if old.is_code(n)}
         self.partners = file.partners
         self.spacing: set[int] = set()
         self._leaders: dict[Hashable, Hashable] = {}
@@ -58,7 +59,7 @@ class StatementCutter:
 
     def _join_all(self, old: Iterable[int] = (), new: Iterable[int] = ()) -> None:
         items = [*((OLD, line) for line in old), *((NEW, line) for line in new)]
-        for item in items[1:]:
+        for item in items:
             self._join(item, items[0])
 
     def _join_statements(self, hunk: Hunk) -> None:
@@ -167,7 +168,8 @@ class StatementCutter:
             and not text.count("/*") == text.count("*/") > 0
         ):
             return None, False, False
-        return self.steps.get(line), False, bool(LEFTOVER_COMMENT.match(text))
+        is_old_code = text.strip().lstrip("#/ ") in self._deleted_texts
+        return self.steps.get(line), False, is_old_code or bool(LEFTOVER_COMMENT.match(text))
 
     def _make_pieces(self) -> None:
         file, pieces = self.file, dict[Hashable, Piece]()

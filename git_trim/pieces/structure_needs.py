@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from git_trim.pieces.model import CutFile, Piece
 from git_trim.search.rules import Need, leaves_with, together
+from git_trim.syntax.languages import JUMP
+from git_trim.syntax.names import Scope
 
 _SHORTEST_MOVED_LINE = 12
-_JUMP = re.compile(r"\s*(return|raise|throw|break|continue|goto|yield)\b")
 
 
 def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
@@ -81,15 +81,18 @@ def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
 
 def _deletions(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
     """Lines cut from a function stay out while it has new code: that made them redundant."""
-    if not file.new:
+    if not (file.old and file.new):
         return
-    functions = file.new.names.functions
+    written: dict[Scope, list[Piece]] = {}
+    for piece in file.pieces:
+        if piece not in loose and (code := piece.added_code):
+            scope = file.new.names.scopes[code[0]]
+            for depth in range(len(scope)):
+                written.setdefault(scope[: depth + 1], []).append(piece)
     for piece in file.pieces:
         if piece.deleted_code and not piece.added_code and piece not in loose:
-            function = functions[max(piece.position - 1, 0)] or ()
-            for other in dict.fromkeys(filter(None, map(file.adders.get, function))):
-                if other not in loose and other.added_code:
-                    yield leaves_with([piece.number], [other.number])
+            for other in written.get(file.old.names.scopes[piece.deleted_code[0]], ()):
+                yield leaves_with([piece.number], [other.number])
 
 
 def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
@@ -102,13 +105,13 @@ def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
         for piece in code:
             first = piece.added_code[:1]
             is_inserted = first and first[0] not in file.partners
-            if is_inserted and (_JUMP.match(text := new.text[first[0]]) or text.strip() == "else:"):
+            if is_inserted and (JUMP.match(text := new.text[first[0]]) or text.strip() == "else:"):
                 if block := piece.enclosing[:1]:
                     yield leaves_with([piece.number], _numbers(block))
-                elif _JUMP.match(text):
+                elif JUMP.match(text):
                     yield from (leaves_with([piece.number], [other.number]) for other in code)
             # A jump that comes back would make the new statements below it unreachable.
-            for jump in (line for line in piece.deleted_code if _JUMP.match(old.text[line])):
+            for jump in (line for line in piece.deleted_code if JUMP.match(old.text[line])):
                 below = (n for n in range(file.anchors[jump], len(new.text)) if new.is_code(n))
                 for line in takewhile(lambda n: n in file.adders, below):
                     if new.indent(line) < old.indent(jump):

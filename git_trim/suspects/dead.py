@@ -12,10 +12,10 @@ from git_trim.suspects.definitions import Definition, Reach, find_definitions
 from git_trim.suspects.marks import Suspicion, Suspicions
 from git_trim.suspects.mentions import Mentions
 from git_trim.syntax.languages import Role, language_of
-from git_trim.syntax.names import WORD
+from git_trim.syntax.names import WORD, Use
 from git_trim.trajectory.model import Step
 
-_READS_ALL_LOCALS = re.compile(r"\b(locals|vars)\(\)|\b(eval|exec)\(|_getframe")
+_READS_ALL_LOCALS = re.compile(r"\b(locals|vars)\(\)|(?<![\w.])(eval|exec)\(|_getframe")
 
 
 class DeadFinder:
@@ -109,8 +109,9 @@ class DeadFinder:
             function = names.functions[definition.line] or range(0)
             if definition.role is Role.DEFINITION or definition.line == function.start:
                 function = range(len(file.new.text))  # A nested function, seen from outside.
-            elif _READS_ALL_LOCALS.search(file.new.source(function)):
-                return [None]
+            else:
+                text = file.new.text
+                uses += [Use(n, False) for n in function if _READS_ALL_LOCALS.search(text[n])]
             return [file.adders.get(u.line) for u in uses if u.line in function and not u.is_member]
         if definition.role is Role.IMPORT:
             return [file.adders.get(use.line) for use in uses if not use.is_member]

@@ -4,165 +4,193 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from git_trim.pieces.model import CutFile, Piece
 from git_trim.result import Reason
 from git_trim.suspects.effects import is_harmless, literals, may_change_state, skeleton
 from git_trim.suspects.marks import Suspicion, Suspicions
+from git_trim.syntax.languages import JUMP
 from git_trim.syntax.names import WORD
 from git_trim.syntax.outline import Outline, Statement
 from git_trim.trajectory.model import Step
 
-_PRINT = (
-    r"(?:(?:pprint\.)?p?print|sys\.std(?:err|out)\.write|console\.(?:log|debug|dir|error|info|warn)|"
-    r"process\.std(?:err|out)\.write|e?print(?:ln)?!|println|fmt\.F?[Pp]rint(?:ln|f)?|"
-    r"(?:std::)?(?:printf|puts)|(?:std::)?fprintf(?=\(\s*std(?:err|out))|fputs(?=\(.*std(?:err|out))|"
-    r"System\.(?:out|err)\.print(?:ln|f)?)\s*\(|(?:std::)?c(?:out|err)\s*<<"
+_PRINT = re.compile(
+    r"(?<![\w.])(?:(?:(?:pprint\.)?p?print|_?sys\.std(?:err|out)\.write|e?print(?:ln)?!|println|"
+    r"console\.(?:log|debug|dir|table|error|info|warn)|process\.std(?:err|out)\.write|"
+    r"fmt\.F?[Pp]rint(?:ln|f)?|(?:std::)?(?:printf|puts|fprintf(?=\(\s*std(?:err|out)))|"
+    r"fputs(?=\(.*std(?:err|out))|System\.(?:out|err)\.print(?:ln|f)?)\s*\(|"
+    r"(?:std::)?c(?:out|err)\s*<<)"
 )
-_ANY_PRINT = re.compile(rf"(?<![\w.])(?:{_PRINT})")
-_LOG = re.compile(
-    r"(?:(?:self\.)?_?log(?:ger|ging)?(?:\.|::)\w+!?|printk|pr_(?:info|err|warn))\s*\("
-)
+_LOG = re.compile(r"(?:(?:self\.)?_?log(?:ger|ging)?(?:\.|::)\w+!?|printk|pr_(?:info|err|warn))\(")
 _DEBUGGER = re.compile(
-    r"breakpoint\(\)|i?pu?db\.set_trace\(\)|debugger$|dbg!\s*\(|console\.trace\(|ic\(|"
+    r"breakpoint\(\)|i?pu?db\.set_trace\(\)|debugger$|(let _ = )?dbg!\s*\(|console\.trace\(|ic\(|"
     r"traceback\.print_stack\(|Thread\.dumpStack\(|dump_stack\("
 )
-_WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?!\s*(sys\.|stderr))|^fmt\.Fprint\w*\((?!os\.Std)")
+_WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?![^,]*std(err|out))|^fmt\.Fprint\w*\((?!os\.Std)")
 _COMPANION = re.compile(r"import [\w, ]+$|fflush\(std(err|out)\)$|sys\.std(err|out)\.flush\(\)$")
 _MARKER = re.compile(
-    r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|"
+    r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}|"
     r"^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
-    r"(?![a-z])(?! (mode|log|output|level|build|is|enabled))|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}"
+    r"(?![a-z])(?! (mode|log|output|level|build|is|enabled))"
 )
-_LABELLED_VALUE = re.compile(r"[:=>]\s*($|{|%|\${)|{:#?\?}|^\W*(?i:enter|exit|leav|call|in )")
+_THROWAWAY = re.compile(r"^\s*import .*;|\(locals\(\)\)|\b(\w+)={\1!r}")
+_LABELLED_VALUE = re.compile(r"[:=>]\s*($|{|%|\${)|^\W*(?i:enter|exit|leav|call|in |at )")
+_INSPECTS = re.compile(
+    r"\b(repr|type|typeof|locals|vars|inspect|stringify|__LINE__|__func__)\b|!r}|%r|:#?\?}"
+)
 _FOR_USERS = re.compile(
     r"(?i)error|warn|usage|deprecat|fail|invalid|cannot|can't|could not|unable|please|not found|"
     r"unknown|unsupported|missing|ignor|skipp|fatal|must "
 )
 _OUTPUT_FUNCTION = re.compile(
-    r"(?i)print|show|display|report|log|dump|usage|help|main|render|echo|output|emit|warn|error|"
+    r"(?i)print|show|display|report|log|dump|usage|help|^main$|render|echo|output|emit|warn|error|"
     r"debug|trace|cmd|command|greet|say|notify|banner|summar|progress"
 )
-_PROGRAM = re.compile(
-    r"(?i)(^|[/_.])(cli|main|cmd|bin|scripts?|commands?|tools?|demo|app)([/_.]|$)"
-)
-_SWITCH = re.compile(r"(?i)verbos|debug|quiet|trace|\blog|dry_?run|^\W*(except|catch)\b")
-_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(print|output|show|display|log|report|warn|messag|progress)")
-_SAYS_TEMPORARY = re.compile(r"(?i)\b(debug|wip|temp|trac(e|ing)|investigat|instrument|diagnos)")
+_PROGRAM = re.compile(r"(^|[/_.])(cli|main|cmd|bin|scripts?|commands?|tools?|demo|app)([/_.]|$)")
+_SWITCH = re.compile(r"(?i)verbos|debug|quiet|trace|\blog|dry_?run")
+_HANDLER = re.compile(r"\b(except|catch)\b|\bErr\(|err != nil")
+_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(print|output|show|display|report|warn|messag)")
+_SAYS_TEMPORARY = re.compile(r"(?i)\b(debug|temp|trac(e|ing)|investigat|instrument|diagnos)")
 _PLACEHOLDER = re.compile(r"\$?{[^{}]*}|%[-+ #\d.*]*(?:hh?|ll?|z)?[a-zA-Z]|\\.")
-_BRANCH = re.compile(r"if\b|for\b")
+_BRANCH = re.compile(r"if\b|for\b|else\b")
 
 
-def find_debug(file: CutFile, steps: Sequence[Step]) -> Suspicions:
-    found: Suspicions = {}
-    if not (file.new and file.old):
-        return found
-    file_prints = bool(
-        _ANY_PRINT.search("".join(file.old.text)) or _PROGRAM.search(file.change.path)
-    )
-    for piece in reversed(file.pieces):  # Inner statements come before the blocks that hold them.
-        if not (statement := piece.inserted):
-            continue
-        if statement.is_compound:
-            suspicion = _block_of_debug_code(piece, file.new, statement, found)
+class DebugFinder:
+    """A marked print is debug output anywhere; a plain one only where nothing else prints."""
+
+    def __init__(self, file: CutFile, new: Outline, steps: Sequence[Step]) -> None:
+        self._file = file
+        self._new = new
+        self._steps = steps
+        self._found: Suspicions = {}
+
+    def find(self) -> Suspicions:
+        inserted = [(piece, found) for piece in self._file.pieces if (found := piece.inserted)]
+        for piece, statement in inserted:
+            if not statement.is_compound and (suspicion := self._statement(piece, statement)):
+                self._found[piece] = suspicion
+        for piece, statement in reversed(inserted if self._found else []):  # Inner blocks first.
+            if statement.is_compound and (suspicion := self._block(piece, statement)):
+                self._found[piece] = suspicion
+        return self._found
+
+    def _block(self, piece: Piece, statement: Statement) -> Suspicion | None:
+        header = skeleton(self._new.source(piece.added_code))
+        if not (keyword := _BRANCH.match(header)) or not is_harmless(header[keyword.end() :]):
+            return None
+        inner = [other for other in self._file.pieces_within(statement) if other is not piece]
+        if inner and all(other in self._found for other in inner):
+            return self._found[inner[0]]._replace(evidence="Holds only debug output.", prints=())
+        return None
+
+    def _statement(self, piece: Piece, statement: Statement) -> Suspicion | None:
+        code = self._new.source(statement.lines)
+        parts = [part.strip() for part in skeleton(code).split(";") if part.strip()]
+        calls = [part for part in parts if not _COMPANION.match(part)]
+        if not calls and "flush" in code:
+            above = self._file.adders.get(statement.lines.start - 1)
+            return self._found[above]._replace(prints=()) if above in self._found else None
+        if len(calls) != 1 or _WRITES_ELSEWHERE.search(calls[0]):
+            return None
+        call = _DEBUGGER.match(calls[0]) or _PRINT.match(calls[0]) or _LOG.match(calls[0])
+        if not call or may_change_state(calls[0][call.end() :]):
+            return None
+        if any(map(_SWITCH.search, self._conditions(statement))):
+            return None
+        if call.re is _DEBUGGER:
+            return Suspicion(Reason.DEBUG, "A debugging aid.", prints=("",))
+        texts, scope = literals(code), self._new.names.scopes[statement.lines.start]
+        is_marked = any(map(_MARKER.search, texts)) or _THROWAWAY.search(code)
+        if is_marked and not re.search(r"(?i)debug|log", " ".join(scope)):
+            return Suspicion(Reason.DEBUG, "Debug output.", prints=_printed_texts(texts))
+        return None if call.re is _LOG else self._plain_print(piece, statement, code, texts)
+
+    def _plain_print(
+        self, piece: Piece, statement: Statement, code: str, texts: list[str]
+    ) -> Suspicion | None:
+        new = self._new
+        message = "" if piece.step is None else self._steps[piece.step].message
+        scope = new.names.scopes[statement.lines.start]
+        words = [word for text in texts for word in WORD.findall(_PLACEHOLDER.sub("", text))]
+        is_bare = not words and not re.search(r"\.write\(|\bend=|fputs", code)
+        dumps_a_value = is_bare or bool(_INSPECTS.search(code))
+        if any(map(_FOR_USERS.search, texts)) or any(map(_OUTPUT_FUNCTION.search, scope)):
+            return None
+        if self._reports_a_problem(piece, statement) and len(words) > 2 and not dumps_a_value:
+            return None
+        is_said_temporary = bool(_SAYS_TEMPORARY.search(message))
+        if _ANNOUNCES_OUTPUT.search(message) and not (is_said_temporary or _INSPECTS.search(code)):
+            return None
+        looks_temporary = (
+            dumps_a_value
+            or is_said_temporary
+            or any(map(_LABELLED_VALUE.search, texts))
+            or not set(scope).isdisjoint(words)
+        )
+        if self._file.change.old is None:  # Nothing shows what a new file should print.
+            is_out_of_place = is_said_temporary or bool(_INSPECTS.search(code))
         else:
-            message = "" if piece.step is None else steps[piece.step].message
-            suspicion = _debug_statement(file, file.new, statement, message, file_prints)
-        if suspicion:
-            found[piece] = suspicion
-    return found
+            function = new.names.functions[statement.lines.start]
+            is_in_new_code = bool(function and self._file.opens_a_new_block(function.start))
+            is_out_of_place = looks_temporary or not (self._prints or is_in_new_code)
+        if not is_out_of_place or not self._interrupts_quiet_code(statement):
+            return None
+        return Suspicion(
+            Reason.DEBUG,
+            "Prints from code that otherwise prints nothing.",
+            could_be_the_point=True,
+            # A plain sentence that a check shows may well be wanted.
+            prints=_printed_texts(texts) if looks_temporary else (),
+        )
 
+    @cached_property
+    def _prints(self) -> bool:
+        """Whether the file is a program, or printed before the change."""
+        return bool(_PROGRAM.search(self._file.change.path)) or self._printed_before(
+            range(len(self._new.text))
+        )
 
-def _block_of_debug_code(
-    piece: Piece, new: Outline, statement: Statement, found: Suspicions
-) -> Suspicion | None:
-    header = skeleton(new.source(piece.added_code))
-    if not (keyword := _BRANCH.match(header)):
-        return None
-    inner = [other for other in piece.file.pieces_within(statement) if other is not piece]
-    if inner and all(other in found for other in inner) and is_harmless(header[keyword.end() :]):
-        return found[inner[0]]._replace(evidence="Holds only debug output.", prints=())
-    return None
+    def _printed_before(self, lines: range) -> bool:
+        new, adders = self._new, self._file.adders
+        return any(
+            _PRINT.search(skeleton(new.text[line]))
+            and not new.text[line].lstrip().startswith(">>>")
+            for line in lines
+            if line not in adders or line in self._file.partners
+            if _PRINT.search(new.text[line]) and new.is_code(line)
+        )
 
+    def _conditions(self, statement: Statement) -> list[str]:
+        """The first lines of the blocks around it, within its function."""
+        function = self._new.names.functions[statement.lines.start]
+        around = (outer.lines.start for outer in list(statement.lineage())[1:])
+        return [self._new.text[line] for line in around if not function or line > function.start]
 
-def _debug_statement(
-    file: CutFile, new: Outline, statement: Statement, message: str, file_prints: bool
-) -> Suspicion | None:
-    code = new.source(statement.lines)
-    parts = [part.strip() for part in skeleton(code).split(";") if part.strip()]
-    calls = [part for part in parts if not _COMPANION.match(part)]
-    if not calls:
-        return _flush_after_debug(new, statement, message, file) if "flush" in code else None
-    call = _DEBUGGER.match(calls[0]) or _ANY_PRINT.match(calls[0]) or _LOG.match(calls[0])
-    if not call or len(calls) > 1 or may_change_state(arguments := calls[0][call.end() :]):
-        return None
-    if any(_SWITCH.search(new.text[s.lines.start]) for s in _branches_around(new, statement)):
-        return None
-    texts = literals(code)
-    prints = _printed_texts(texts)
-    if call.re is _DEBUGGER:
-        return Suspicion(Reason.DEBUG, "A debugging aid.", prints=("",))
-    if _WRITES_ELSEWHERE.search(calls[0]):
-        return None
-    scope = new.names.scopes[statement.lines.start]
-    serves_output = any(map(_OUTPUT_FUNCTION.search, scope))
-    is_debug_facility = any("debug" in name.lower() or "log" in name.lower() for name in scope)
-    if any(map(_MARKER.search, texts)) and not is_debug_facility:
-        return Suspicion(Reason.DEBUG, "Debug output.", prints=prints)
-    if call.re is _LOG or serves_output or any(map(_FOR_USERS.search, texts)):
-        return None
-    if _ANNOUNCES_OUTPUT.search(message) and not _SAYS_TEMPORARY.search(message):
-        return None
-    if not _interrupts_quiet_code(file, new, statement, file_prints):
-        return None
-    has_words = any(WORD.search(_PLACEHOLDER.sub("", text)) for text in texts)
-    shows_a_value = not has_words or any(map(_LABELLED_VALUE.search, texts))
-    names_the_function = bool(scope) and any(scope[-1] in WORD.findall(text) for text in texts)
-    looks_temporary = shows_a_value or names_the_function or _SAYS_TEMPORARY.search(message)
-    if not looks_temporary and (file_prints or not is_harmless(arguments)):
-        return None
-    return Suspicion(
-        Reason.DEBUG,
-        "Prints from code that otherwise prints nothing.",
-        could_be_the_point=True,
-        prints=prints if looks_temporary else (),  # A sentence that a check shows is needed.
-    )
+    def _reports_a_problem(self, piece: Piece, statement: Statement) -> bool:
+        """It stands in an error handler, in a new branch, or just before giving up."""
+        text, lines = self._new.text, statement.lines
+        gives_up = any(map(JUMP.match, text[lines.stop : lines.stop + 1]))
+        in_a_new_branch = any(_BRANCH.match(text[p.position].strip()) for p in piece.enclosing[:1])
+        in_a_handler = any(map(_HANDLER.search, text[max(lines.start - 2, 0) : lines.start]))
+        return in_a_handler or in_a_new_branch or (gives_up and bool(self._conditions(statement)))
 
-
-def _flush_after_debug(
-    new: Outline, statement: Statement, message: str, file: CutFile
-) -> Suspicion | None:
-    above = file.adders.get(statement.lines.start - 1)
-    printer = above.inserted if above else None
-    found = _debug_statement(file, new, printer, message, True) if printer else None
-    return found._replace(prints=()) if found else None
-
-
-def _branches_around(new: Outline, statement: Statement) -> list[Statement]:
-    function = new.names.functions[statement.lines.start]
-    start = function.start if function else -1
-    return [s for s in list(statement.lineage())[1:] if s.lines.start > start]
-
-
-def _interrupts_quiet_code(
-    file: CutFile, new: Outline, statement: Statement, file_prints: bool
-) -> bool:
-    """Whether the function is there to compute something, and printed nothing before."""
-    function = new.names.functions[statement.lines.start]
-    if function is None:
-        return not file_prints and file.change.old is not None
-    in_the_base = [line for line in function if line not in file.adders and new.is_code(line)]
-    if _ANY_PRINT.search(new.source(in_the_base)):
-        return False
-    handlers = (new.text[n] for n in range(function.start, statement.lines.start)[-2:])
-    if any(re.search(r"\b(except|catch)\b", line) for line in handlers):
-        return False
-    returns_a_value = re.search(r"\breturn [^;\s]|\) -> (?!None)", new.source(function))
-    return bool(returns_a_value) or (len(in_the_base) > 2 and not file_prints)
+    def _interrupts_quiet_code(self, statement: Statement) -> bool:
+        """Whether its function is there to compute something, and printed nothing before."""
+        function = self._new.names.functions[statement.lines.start]
+        if function is None:
+            return not self._prints and self._file.change.old is not None
+        if self._printed_before(function):
+            return False
+        returns_a_value = re.search(r"\breturn [^;\s]|\) -> (?!None)", self._new.source(function))
+        old_lines = sum(self._new.is_code(n) and n not in self._file.adders for n in function)
+        return bool(returns_a_value) or (
+            old_lines > 2 and not _PROGRAM.search(self._file.change.path)
+        )
 
 
 def _printed_texts(texts: list[str]) -> tuple[str, ...]:
-    """For each printed line, its longest fixed text. A value may print lines of its own."""
+    """For each printed line, its longest fixed text; or an empty one if there is none."""
     lines = [line for text in texts for line in text.split("\\n")]
     fixed = [max(map(str.strip, _PLACEHOLDER.split(line)), key=len) for line in lines]
     return tuple(text for text in fixed if WORD.search(text) or len(text) > 2) or ("",)

@@ -88,7 +88,7 @@ def _import(
     names = frozenset(binding.name for binding in bound) - before
     if not names or not before <= set(WORD.findall(text)) or ";" in text.strip().rstrip(";"):
         return None
-    if piece.path.endswith(("__init__.py", ".pyi", ".h", ".hpp")) or _EXPORTED.search(text):
+    if piece.path.endswith((".pyi", ".h", ".hpp")) or _EXPORTED.search(text):
         return None
     if names & {"_", "React", *_ACTS_ON_IMPORT} or any(
         f"{name} as {name}" in text for name in names
@@ -98,6 +98,8 @@ def _import(
         return None  # It probes for the module.
     source = re.match(r"\s*(?:from|import) (\w*)", text)
     is_standard = new.language is not PYTHON or (source and source[1] in sys.stdlib_module_names)
+    if piece.path.endswith("__init__.py") and not is_standard:
+        return None  # A package exports what it imports.
     reach = Reach.FILE if is_standard else Reach.PROJECT
     return Definition(piece, [piece], names, Role.IMPORT, reach, bound[0].line)
 

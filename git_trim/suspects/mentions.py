@@ -40,5 +40,8 @@ class Mentions:
     def base_paths(self) -> list[str]:
         return self._store.git.paths("ls-tree", "-r", "-z", "--name-only", self._base)
 
+    def base_text(self, path: str) -> bytes | None:
+        return self._store.read_file(self._base, path)
+
     def base_has_folder(self, folder: str) -> bool:
         return self._store.entry(self._base, folder) is not None

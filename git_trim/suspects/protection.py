@@ -6,7 +6,8 @@ import posixpath
 import re
 from collections.abc import Collection, Sequence
 
-from git_trim.git.changes import MAX_FILE_BYTES, FileChange
+from git_trim.git.changes import FileChange
+from git_trim.git.store import MAX_FILE_BYTES
 from git_trim.pieces.model import CutFile, Piece
 from git_trim.result import Reason
 from git_trim.suspects.marks import Protection

@@ -74,14 +74,15 @@ class ScratchFinder:
             return _scratch(f"Part of {folder}/, a new folder that nothing refers to.")
         at_the_top = "/" not in path
         if name.endswith((".md", ".txt")) and not _PROJECT_TEXT.search(name):
-            is_loose_text = at_the_top and role is None
+            is_loose_text = at_the_top and role is not Reason.DOCS
             is_in_docs = role_of(posixpath.dirname(path) + "/x") is Reason.DOCS
             is_note = _NOTES.search(name) and not is_in_docs
             if (is_note or is_loose_text) and not self._is_announced(name):
                 return _scratch("The agent's notes to itself.", could_be_the_point=not is_note)
         if at_the_top and _OUTPUT.search(name):
             return _scratch("Saved output.")
-        if change.is_text and role is not Reason.DOCS and self._is_script(change):
+        is_an_example = role is Reason.DOCS and not name.startswith(("debug", "repro"))
+        if change.is_text and not is_an_example and self._is_script(change):
             return _scratch(
                 "A script that nothing refers to, outside the project's tests.",
                 could_be_the_point=not (_SCRATCH_NAME.search(name) or TEST_NAME.match(name)),
@@ -91,12 +92,12 @@ class ScratchFinder:
     def _is_backup(self, path: str) -> bool:
         copy = _COPY.match(path)
         original = copy[1] + copy[3] if copy else _BACKUP.sub("", path)
-        twin = next((c for c in self._changes if c.path == original != path), None)
-        if not twin or not twin.old or not copy:
-            return bool(twin and twin.old)
+        text = self._mentions.base_text(original) if original != path else None
+        if text is None or not copy:
+            return text is not None
         # `pool_backup.py` may be a feature. It is a copy if most of it is the other file's.
         lines = {line for c in self._changes if c.path == path for line in c.new_lines}
-        return 2 * len(lines & {*twin.old_lines, *twin.new_lines}) > len(lines)
+        return 2 * len(lines & set(text.splitlines(keepends=True))) > len(lines)
 
     def _scratch_folder(self, path: str) -> str | None:
         folder, slash, _ = path.partition("/")
@@ -165,7 +166,7 @@ class ScratchFinder:
         referrers: dict[str, set[str]] = {handle: set() for handle in patterns}
         for path, line in self._mentions.lines_with(set(stems.values())):
             for handle, pattern in patterns.items():
-                if not path or (stems[handle] in line and pattern.search(line)):
+                if not path or (stems[handle] in line and _refers(path, line, handle, pattern)):
                     referrers[handle].add(path)
         loose = set(found)
         while held := {path for path in loose if referrers[handles[path]] - loose - {".gitignore"}}:
@@ -182,12 +183,22 @@ def _stem(path: str) -> str:
     return (posixpath.splitext(name)[0] if _SCRIPT.search(name) else name).partition("\n")[0]
 
 
+def _refers(source: str, line: str, path: str, pattern: re.Pattern[str]) -> bool:
+    if relative := re.findall(r"['\"](\.\.?/[^'\"]+)['\"]", line):
+        folder = posixpath.dirname(source)
+        targets = {posixpath.normpath(posixpath.join(folder, target)) for target in relative}
+        if targets & {path, posixpath.splitext(path)[0]}:
+            return True
+    return bool(pattern.search(line))
+
+
 def _reference_to(path: str) -> re.Pattern[str]:
     """The file's name, or its stem as a module; not the same word in prose or another folder."""
     name, stem = re.escape(posixpath.basename(path)), re.escape(_stem(path))
     as_module = (
-        rf"^\s*(from\s+[\w.]*\b{stem}\b[\w.]*\s+import|(from \S+ )?import\b.*\b{stem}\b|"
-        rf"(pub\S* )?mod {stem};)|\./{stem}['\"/]|-m {stem}\b|\b{stem}\.o\b|['\"]{stem}:\w"
+        rf"^\s*(from\s+[\w.]*\b{stem}\b[\w.]*\s+import|"
+        rf"(from \S+ )?import [\w., ]*\b{stem}\b(?! from)|"
+        rf"(pub\S* )?mod {stem};)|-m {stem}\b|\b{stem}\.o\b|['\"]{stem}:\w"
     )
     if "." not in name:
         return re.compile(rf"{as_module}|(?<![\w/-]){name}/")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
@@ -40,6 +41,7 @@ def _binders(**kinds_by_role: str) -> dict[str, tuple[str | None, Role]]:
     }
 
 
+JUMP = re.compile(r"\s*(return|raise|throw|break|continue|goto|yield|exit|abort)\b")
 #: Kinds whose children are statements, in any of the grammars.
 BLOCKS = frozenset(
     _words(

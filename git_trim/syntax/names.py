@@ -40,6 +40,12 @@ HEADER_NAMES = {
     "<assert.h>": re.compile(r"(static_)?assert"),
     "<errno.h>": re.compile(r"errno\w*|E[A-Z0-9]{3,}"),
     "<ctype.h>": re.compile(r"is[a-z]+|to(lower|upper|ascii)"),
+    "<math.h>": re.compile(
+        r"(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|pow|(ld|fr)?exp\w*|i?log\w*|ceil|floor|trunc|modf|"
+        r"l*(round|rint)|nearbyint|f(abs|mod|min|max|ma|dim)|remainder|copysign|nan|nextafter|erfc?|"
+        r"[lt]gamma|scalbn)[fl]?|is(nan|inf|finite|normal)|signbit|fpclassify|NAN|INFINITY|"
+        r"(M|FP|HUGE)_\w+|(float|double)_t"
+    ),
     "<signal.h>": re.compile(r"\w*(sig|SIG)\w*|raise|kill\w*"),
     "<time.h>": re.compile(r"\w*(time|clock|CLOCK)\w*|tm|nanosleep|tz\w+"),
 }

@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from git_trim.git.changes import MAX_FILE_BYTES, FileChange
-from git_trim.git.store import Hunk
+from git_trim.git.changes import FileChange
+from git_trim.git.store import MAX_FILE_BYTES, Hunk
 from git_trim.trajectory.activity import FromBase
 from git_trim.trajectory.blame import Blame
 from git_trim.trajectory.events import TextEdit

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from git_trim.git.changes import MAX_FILE_BYTES, FileChange
+from git_trim.git.changes import FileChange
 from git_trim.git.span import Span
-from git_trim.git.store import Entry, Store
+from git_trim.git.store import MAX_FILE_BYTES, Entry, Store
 from git_trim.trajectory.blame import Blame
 from git_trim.trajectory.model import Authorship, Step, Trajectory
 

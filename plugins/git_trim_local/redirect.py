@@ -41,7 +41,7 @@ def path_pattern(root: Path) -> str:
         here = Path(os.environ["PWD"])
         spellings.update(str(p) for p in (here, *here.parents) if p.resolve() == root)
     either = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return rf"(?<![\w.-])(?:{either})(?![\w.-]|/\.\.|/\.git/)"
+    return rf"(?<![\w.-])(?:{either})(?![\w.-]|/\.\.|/\.git\b)"
 
 
 class Redirection:

@@ -43,6 +43,7 @@ class Workspace:
         self._checkout = Checkout(self.tree, self.slot / "index", context.git_dir, context.objects)
         self._state = self._read_state()
         self._is_provided = False
+        self._repository: int | None = -1  # The stamp of .git as this call made it.
 
     @property
     def needs_setup(self) -> bool:
@@ -57,7 +58,7 @@ class Workspace:
             self._load(tree, fresh)
 
     def _load(self, tree: str, fresh: bool) -> None:
-        is_new = not self._state or self.tree.is_symlink() or not (self.tree / ".git").is_dir()
+        is_new = not self._state or self.tree.is_symlink() or not self.tree.is_dir()
         if is_new:
             remove_path(self.slot)
             self._state, self._is_provided = {"version": _STATE_VERSION, "copies": {}}, False
@@ -73,6 +74,8 @@ class Workspace:
                     remove_path(self.tree / path)
         if fresh or not self._is_provided:
             self._provide(is_new)
+        if self._stamp(".git") != self._repository:
+            self._make_repository()
 
     def _keeps(self, path: str) -> bool:
         """Dependencies, and caches that keep track of their own inputs."""
@@ -112,7 +115,6 @@ class Workspace:
                 self._state.pop("setup", None)
         if is_new:
             self._ignored.seed_bytecode(self.tree)
-        self._make_repository()
         self._link_neighbours()
         self._is_provided = True
         self._write_state()
@@ -123,6 +125,9 @@ class Workspace:
     def _stamp_of_copy(self, path: str) -> int | None:
         if self._ignored.extras[path].is_dependency:  # Too many files to look at again.
             return int(os.path.lexists(self.tree / path))
+        return self._stamp(path)
+
+    def _stamp(self, path: str) -> int | None:
         copy = stamp_of(self.tree, path, is_dependency=False)
         return copy.stamp if copy else None
 
@@ -141,6 +146,7 @@ class Workspace:
         (git_dir / "packed-refs").write_bytes(tags)
         with suppress(FileNotFoundError):
             (git_dir / "shallow").write_bytes((context.git_dir / "shallow").read_bytes())
+        self._repository = self._stamp(".git")
 
     def _link_neighbours(self) -> None:
         """A manifest may name a dependency beside the checkout, as `../name`."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
-from git_trim.git.changes import MAX_FILE_BYTES
-from git_trim.git.store import Entry, Store, hunks
+from git_trim.git.store import MAX_FILE_BYTES, Entry, Store, hunks
 
 _Label = TypeVar("_Label")
 

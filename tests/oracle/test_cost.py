@@ -1,0 +1,117 @@
+"""Few runs, cheap runs, parallel runs and the cache, counted from outside."""
+
+import pytest
+
+from support import BROKEN, CHECK, FIXED, SLOPPY, TEST, notes, pieces
+
+
+@pytest.fixture
+def log(tmp_path):
+    (tmp_path / "log").touch()
+    return tmp_path / "log"
+
+
+def logged(log, command=TEST, mark="x"):
+    return f"printf {mark} >>{log}; {command}"
+
+
+def many_edits(repo, check="", count=6):
+    """Every other function's edit is needed."""
+    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(count))
+    asserts = "".join(f"assert m.f{n}() == 1\n" for n in range(0, count, 2))
+    repo.start({"m.py": text.format(*[0] * count), "check.py": f"import m\n{check}\n{asserts}"})
+    repo.commit({"m.py": text.format(*[1] * count)})
+
+
+def test_runs_are_counted_as_they_happen_and_a_second_call_repeats_only_the_final_check(
+    sloppy, log
+):
+    assert sloppy.trim(test=logged(log))["runs"] == len(log.read_text()) == 4
+    assert sloppy.trim("--no-cache", test=logged(log))["runs"] == 4
+    assert sloppy.trim("--apply", test=logged(log))["runs"] == 1
+    assert len(log.read_text()) == 9
+
+
+def test_a_changed_variable_is_another_environment(sloppy):
+    test = f'test -z "$BREAK" && {TEST}'
+    sloppy.trim(test=test)
+    sloppy.trim(test=test, env={"BREAK": "1"}, status=2)
+
+
+def test_check_without_suspects_runs_nothing_and_makes_no_checkout(repo, sealed, log):
+    repo.start({"calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"calc.py": FIXED})
+    assert repo.trim("--check", test=logged(log))["runs"] == len(log.read_text()) == 0
+    assert not list(sealed.rglob("calc.py"))
+    repo.commit({"calc.py": SLOPPY})
+    assert repo.trim("--check", status=1)["runs"] == 3
+
+
+def test_the_command_that_last_rejected_goes_first(repo, log):
+    many_edits(repo)
+    repo.trim("--jobs", "1", "--test", logged(log, mark="b"), test=logged(log, "true", "a"))
+    assert log.read_text() == "ab" + "ab" + "b" + "ba" + "b" + "ba" + "b" + "ba"
+
+
+def test_pytest_stops_at_the_first_failure_of_a_candidate(repo, log):
+    tests = f"{CHECK.replace('assert', 'def test_a(): assert')}def test_b(): open('{log}', 'a').write('b')\n"
+    repo.start({"calc.py": BROKEN, "tests/test_calc.py": tests})
+    repo.commit({"calc.py": FIXED})
+    repo.trim("--jobs", "1", test="python -m pytest")
+    assert log.read_text() == "b"
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 5, 7])
+def test_a_limit_on_runs_holds_and_the_result_passes(repo, log, limit):
+    many_edits(repo, count=12)
+    document = repo.trim("--aggressive", "--max-runs", limit, test=logged(log))
+    assert document["status"] == "partial"
+    assert document["runs"] == len(log.read_text()) <= limit
+    repo.git("checkout", "-q", document["commit"])
+    assert repo.run("python", "check.py").returncode == 0
+
+
+def test_a_limit_on_time_covers_the_first_run(sloppy):
+    document = sloppy.trim("--max-time", "1", test="sleep 600", timeout=60)
+    assert (document["status"], document["commit"]) == ("partial", document["head"])
+
+
+def verdicts(document):
+    return [(piece["verdict"], piece["removed"]) for piece in document["pieces"]]
+
+
+def test_jobs_run_side_by_side_and_change_no_verdict(repo, log):
+    many_edits(repo)
+    test = f"printf '(' >>{log}; sleep 0.4; printf ')' >>{log}; {TEST}"
+    serial = repo.trim("--aggressive", "--jobs", "1", "--no-cache", test=test)
+    assert "((" not in log.read_text()
+    parallel = repo.trim("--aggressive", "--jobs", "3", "--no-cache", test=test)
+    assert "(((" in log.read_text()
+    assert verdicts(serial) == verdicts(parallel) == [("needed", False), ("untested", True)] * 3
+
+
+def test_tests_that_clash_give_the_same_verdicts(repo, tmp_path):
+    lock = tmp_path / "lock"
+    many_edits(repo)
+    document = repo.trim(
+        "--jobs", "3", test=f"mkdir {lock} 2>&- || exit 1; sleep 0.6; rmdir {lock}; {TEST}"
+    )
+    assert verdicts(document) == [("needed", False), ("untested", False)] * 3
+    assert notes(document, "serial")
+
+
+def test_a_clash_does_not_pass_for_tests_that_see_the_change(repo, tmp_path):
+    lock = tmp_path / "lock"
+    many_edits(repo)
+    document = repo.trim(
+        "--aggressive", "--jobs", "2", test=f"mkdir {lock} 2>&- || exit 1; sleep 1.5; rmdir {lock}"
+    )
+    assert notes(document, "blind")
+    assert not pieces(document, removed=True)
+
+
+def test_exit_status_125_keeps_the_piece_and_is_not_cached(sloppy, tmp_path):
+    test = f"grep -q DEBUG calc.py || test -e {tmp_path}/mended || exit 125; {TEST}"
+    assert pieces(sloppy.trim(test=test), reason="undecided", removed=False)
+    (tmp_path / "mended").touch()
+    assert pieces(sloppy.trim(test=test), reason="debug", removed=True)

@@ -1,0 +1,127 @@
+"""The search's guarantees, on arbitrary tests and rules."""
+
+import random
+from contextlib import suppress
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from git_trim.result import Reason
+from git_trim.search.passes import remove_suspects, remove_untested, survey
+from git_trim.search.rules import Need, Presence, Rules, leaves_with, together
+from git_trim.search.state import Ruling, Search
+
+
+class Spent(Exception):
+    pass
+
+
+def make_search(count, passes, needs=(), budget=10**9, culprits=lambda removed: ()):
+    runs = []
+
+    def judge(candidates):
+        for removed in candidates:
+            if len(runs) >= budget:
+                raise Spent
+            runs.append(removed)
+            reason = Reason.TESTS_PASS if passes(removed) else Reason.TESTS_FAIL
+            yield Ruling(reason, culprits=frozenset(culprits(removed)))
+
+    search = Search(Rules(needs), judge)
+    search.removable = frozenset(range(count))
+    return search, runs
+
+
+def aggressive(search, count, step_size=3):
+    pieces = list(range(count))
+    remove_untested(search, pieces, [[pieces[n : n + step_size] for n in pieces[::step_size]]])
+
+
+def suspects(search, count):
+    remove_suspects(search, range(count))
+
+
+@st.composite
+def problems(draw):
+    """Tests with no regularity at all, misleading hints, and rules between random pieces."""
+    count, seed, share = draw(st.integers(1, 14)), draw(st.integers()), draw(st.floats(0, 1))
+    piece = st.integers(0, count - 1)
+    group = st.lists(piece, min_size=1, max_size=3)
+    needs = draw(st.lists(st.builds(leaves_with, group, group), max_size=5))
+
+    def passes(removed):
+        return not removed or random.Random(f"{seed}{sorted(removed)}").random() < share
+
+    return count, passes, needs, draw(st.sets(piece, max_size=3))
+
+
+@given(problems(), st.sampled_from([aggressive, suspects]))
+def test_the_result_passes_and_no_single_piece_can_go(problem, strategy):
+    count, passes, needs, hints = problem
+    search, _ = make_search(count, passes, needs, culprits=lambda removed: hints & removed)
+    strategy(search, count)
+    assert passes(search.removed)
+    assert all(n.provider.holds(search.removed) or not n.user.holds(search.removed) for n in needs)
+    for piece in search.remaining(range(count)):
+        assert not passes(search.removed | Rules(needs).close(search.removed, [piece]))
+
+
+@given(problems(), st.integers(0, 12))
+def test_a_spent_budget_leaves_a_result_that_has_passed(problem, budget):
+    count, passes, needs, _ = problem
+    search, runs = make_search(count, passes, needs, budget)
+    with suppress(Spent):
+        aggressive(search, count)
+    assert passes(search.removed)
+    assert not search.removed or search.removed in runs
+
+
+@given(st.integers(1, 80), st.sets(st.integers(0, 79), max_size=20))
+def test_independent_pieces_give_exactly_the_needed_ones(count, needed):
+    search, _ = make_search(count, needed.isdisjoint)
+    aggressive(search, count)
+    assert search.removed == set(range(count)) - needed
+
+
+@given(problems())
+def test_a_survey_removes_nothing_and_rules_on_every_piece(problem):
+    count, passes, needs, _ = problem
+    search, _ = make_search(count, passes, needs)
+    survey(search, [range(count)], [range(count)])
+    assert not search.removed
+    assert set(search.rulings) == set(range(count))
+
+
+def test_all_the_suspects_go_in_one_run():
+    search, runs = make_search(500, lambda removed: True)
+    suspects(search, 500)
+    assert (len(search.removed), len(runs)) == (500, 1)
+
+
+def test_pieces_that_can_only_leave_together_do():
+    search, _ = make_search(3, lambda removed: removed in ({0, 2}, set()), together([0, 2]))
+    aggressive(search, 3)
+    assert search.removed == {0, 2}
+
+
+def test_of_two_redundant_pieces_one_stays():
+    search, _ = make_search(8, lambda removed: not {2, 5} <= removed)
+    aggressive(search, 8)
+    assert len(search.remaining(range(8))) == 1
+
+
+def test_a_piece_that_unchanged_code_needs_costs_no_run():
+    need = Need(user=Presence(unchanged=True), provider=Presence(frozenset({0})))
+    search, runs = make_search(1, lambda removed: True, [need])
+    suspects(search, 1)
+    assert (search.removed, runs, search.rulings[0].reason) == (set(), [], Reason.STRUCTURE)
+
+
+def test_failures_that_name_their_cause_save_runs():
+    needed = set(random.Random(1).sample(range(300), 10))
+    blind, blind_runs = make_search(300, needed.isdisjoint)
+    told, told_runs = make_search(300, needed.isdisjoint, culprits=lambda r: sorted(needed & r)[:1])
+    aggressive(blind, 300, 5)
+    aggressive(told, 300, 5)
+    assert told.removed == blind.removed
+    assert 2 * len(told_runs) < len(blind_runs) < 100

@@ -1,0 +1,290 @@
+"""What the default removes from source files, and what only looks like it. See `marked`."""
+
+import pytest
+
+from marked import trim_text
+
+SLOP = {
+    "python": (
+        "m.py",
+        """
+        .import os
+        !import sys
+        !from pprint import pprint
+        .
+        .
+        .def size(path):
+        +    # Links count as nothing.
+        +    if os.path.islink(path):
+        !        print("DEBUG link", path, file=sys.stderr)
+        +        return 0
+        !    seen = 0
+        !    seen += 1
+        !    if len(path) > 3:
+        !        pprint(seen)
+        !    import pdb; pdb.set_trace()
+        .    return os.stat(path).st_size
+        !
+        !
+        !def _first(path):
+        !    '''Never called.'''
+        !    return _second(path)
+        !
+        !
+        !def _second(path):
+        !    return path
+        """,
+    ),
+    "a name added to an import": (
+        "m.py",
+        """
+        ~from os import getcwd
+        !from os import getcwd, listdir
+        .print(getcwd())
+        """,
+    ),
+    "layout and quotes": (
+        "m.py",
+        """
+        ~x = call('a',1)
+        !x = call(
+        !    "a", 1,
+        !)
+        .y = 2
+        !
+        .z = 3
+        """,
+    ),
+    "notes and code in comments": (
+        "m.py",
+        """
+        .def f(a):
+        !    # TODO: is this the place?
+        .    return a
+        .
+        .def g(a):
+        -    return a - 1
+        !    # return a - 1
+        +    return a + 1
+        """,
+    ),
+    "slop in a rewritten block": (
+        "m.py",
+        """
+        .def f(items):
+        -    return sum(items)
+        +    total = 0
+        !    unused = None
+        +    for item in items:
+        !        print(f"{item=}")
+        +        total += abs(item)
+        +    return total
+        """,
+    ),
+    "javascript": (
+        "m.js",
+        """
+        !const util = require('util');
+        .function f(a) {
+        !  console.log('a:', util.inspect(a));
+        !  debugger;
+        -  return a - 1;
+        +  return a + 1;
+        .}
+        !
+        !function unused(b) {
+        !  return b;
+        !}
+        .module.exports = { f };
+        """,
+    ),
+    "typescript": (
+        "m.ts",
+        """
+        !import { readFile } from "fs";
+        .export function f(a: number): number {
+        !  const before: number = a;
+        .  return a;
+        .}
+        !type Spare = string;
+        """,
+    ),
+    "go": (
+        "m.go",
+        """
+        .package m
+        .
+        .import (
+        !\t"fmt"
+        .\t"os"
+        .)
+        .
+        .func F(a int) int {
+        !\tfmt.Println("DEBUG", a)
+        !\tspare := a
+        !\t_ = spare
+        .\treturn a + os.Getpid()
+        .}
+        !
+        !func spareHelper(a int) int {
+        !\treturn a
+        !}
+        """,
+    ),
+    "rust": (
+        "m.rs",
+        """
+        !use std::collections::HashMap;
+        .pub fn f(a: i32) -> i32 {
+        !    dbg!(a);
+        !    let copy = a;
+        !    eprintln!("copy = {copy}");
+        .    a
+        .}
+        !
+        !#[allow(dead_code)]
+        !fn spare() -> HashMap<i32, i32> {
+        !    HashMap::new()
+        !}
+        """,
+    ),
+    "c": (
+        "m.c",
+        """
+        !#include <stdio.h>
+        !static int spare(int a) {
+        !    return a;
+        !}
+        !
+        .int f(int a) {
+        !    int before = a;
+        !    (void)before;
+        !    fprintf(stderr, "a=%d\\n", a);
+        !    fflush(stderr);
+        .    return a;
+        .}
+        """,
+    ),
+    "c++": (
+        "m.cpp",
+        """
+        !#include <iostream>
+        .int f(int a) {
+        !    std::cerr << "DEBUG " << a << std::endl;
+        .    return a;
+        .}
+        """,
+    ),
+    "java": (
+        "M.java",
+        """
+        !import java.util.List;
+        .class M {
+        .    int f(int a) {
+        !        System.out.println("a = " + a);
+        .        return a;
+        .    }
+        !
+        !    private int spare(List<String> all) {
+        !        return 0;
+        !    }
+        .}
+        """,
+    ),
+    "a new module that nothing uses": ("pkg/spare.py", "!'''Doc.'''\n!\n!def _spare():\n!    pass"),
+}
+
+DELIBERATE = {
+    "a warning": ("m.py", ".def f(a):\n+    print('warning: a is odd', a)\n.    return a"),
+    "verbose output": (
+        "m.py",
+        ".def f(a, verbose):\n+    if verbose:\n+        print('a:', a)\n.    return a",
+    ),
+    "a program's output": (
+        "m.py",
+        ".def run(a):\n.    print(a)\n+    print('total:', a)\n.    return a",
+    ),
+    "a function that prints": ("m.py", ".f()\n+def f():\n+    print('total:', 1)"),
+    "a new program's progress": (
+        "m.py",
+        "+def f(a):\n+    print('kernel: waiting')\n+    return a\n+f(1)",
+    ),
+    "relayed output": ("m.py", ".f(1)\n+def f(a):\n+    sys.stderr.write(a.text)\n+    return a"),
+    "logging": ("m.py", ".def f(a):\n+    logger.debug('got %s', a)\n.    return a"),
+    "a print with an effect": ("m.py", ".def f(a):\n+    print('DEBUG', a.pop())\n.    return a"),
+    "printing to a file": ("m.py", ".def f(a, out):\n+    print(a, file=out)\n.    return a"),
+    "a complaint in a guard": (
+        "m.c",
+        '.int f(char *s) {\n+    if (!s) {\n+        puts("f: the text is NULL");\n+        return 0;\n+    }\n.    return 1;\n.}',
+    ),
+    "an unused result of a call": ("m.py", ".def f(a):\n+    handle = register(a)\n.    return a"),
+    "a chained assignment": ("m.py", ".def f(a):\n+    spare = a.size = 0\n.    return a"),
+    "a lock guard": ("m.rs", ".fn f() {\n+    let _guard = LOCK.lock();\n.    g();\n.}"),
+    "a scoped object": ("m.cpp", ".void f() {\n+    Timer timer;\n.    g();\n.}"),
+    "a decorated function": ("m.py", ".x = 1\n+@route\n+def index():\n+    pass"),
+    "a special method": (
+        "m.py",
+        ".class A:\n.    x = 1\n+    def __len__(self):\n+        return 0",
+    ),
+    "an override": (
+        "m.py",
+        ".class A(Parser):\n.    x = 1\n+    def handle_tag(self):\n+        pass",
+    ),
+    "a class attribute": ("m.py", ".class A:\n.    x = 1\n+    unique = True"),
+    "a dispatched method": (
+        "m.py",
+        ".class A:\n.    def go(self, n):\n.        getattr(self, '_on_' + n)()\n+    def _on_stop(self):\n+        pass",
+    ),
+    "a subclass": ("m.py", ".x = 1\n+class Plugin(Base):\n+    pass"),
+    "an export by name": ("m.py", "-__all__ = []\n+__all__ = ['spare']\n+def spare():\n+    pass"),
+    "a package's import": ("pkg/__init__.py", ".x = 1\n+from .core import Thing"),
+    "an import kept on purpose": ("m.py", "+import plugins  # noqa: F401\n.x = 1"),
+    "a probing import": (
+        "m.py",
+        ".x = 1\n+try:\n+    import yaml\n+except ImportError:\n+    x = 0",
+    ),
+    "a setting": ("app/settings.py", ".A = 1\n+USE_TZ = True"),
+    "a global": (
+        "m.py",
+        ".def f():\n.    global ready\n+    ready = True\n.def g():\n.    return ready",
+    ),
+    "an exported function": ("m.js", ".let a;\n+export function spare() {\n+}"),
+    "a public function": ("m.rs", ".fn a() {}\n+pub fn spare() {\n+}"),
+    "a Go export": ("m.go", ".package m\n+func Spare() {\n+}"),
+    "a feature macro": ("m.c", "+#define _GNU_SOURCE 1\n.int a;"),
+    "a docstring": ("m.py", ".def f():\n+    '''Say why.'''\n.    pass"),
+    "a corrected comment": ("m.py", "-# teh reason\n+# the reason\n.x = 1"),
+    "a directive": ("m.js", "+// eslint-disable-next-line\n.let a;"),
+    "white space in a string": ("m.py", "-x = 'a b'\n+x = 'a  b'"),
+    "brackets that matter": ("m.c", "-int x = 1 + 2 * 3;\n+int x = (1 + 2) * 3;"),
+    "indentation that matters": ("m.py", ".if a:\n.    f()\n-g()\n+    g()"),
+    "an inline test": ("m.rs", ".fn a() {}\n+#[cfg(test)]\n+mod t {\n+    fn spare() {}\n+}"),
+}
+
+
+@pytest.mark.parametrize("name", [*SLOP, *DELIBERATE])
+def test_exactly_the_slop_goes(name):
+    text, expected, _ = trim_text(*(SLOP | DELIBERATE)[name])
+    assert text == expected
+
+
+@pytest.mark.parametrize("name", ["python", "javascript", "go", "rust", "c", "java"])
+def test_private_slop_goes_even_if_the_tests_see_nothing(name):
+    text, expected, result = trim_text(*SLOP[name], sees=False)
+    assert text == expected
+    assert result.notes[0].kind == "blind"
+
+
+PUBLIC = ".x = 1\n!import math\n!def area(r):\n!    return math.pi * r"
+
+
+def test_a_public_name_is_dead_only_if_the_tests_see_the_change():
+    assert trim_text("m.py", PUBLIC)[0] == "x = 1\n"
+    assert "import math\ndef area" in trim_text("m.py", PUBLIC, sees=False, aggressive=True)[0]
+
+
+def test_each_removal_has_its_reason():
+    result = trim_text(*SLOP["python"])[2]
+    assert {p.reason for p in result.removed} == {"debug", "dead"}
+    assert {p.verdict for p in result.removed} == {"slop"}
+    assert {p.reason for p in trim_text(*SLOP["layout and quotes"])[2].removed} == {"cosmetic"}
