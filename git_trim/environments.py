@@ -20,9 +20,10 @@ def load_plugins(settings: Settings) -> list[Plugin]:
 
 
 def _load(name: str, settings: Settings) -> Plugin:
+    manager = plugin_manager("git_trim_local" if name == "local" else None)
     loaders = {
         known: loader
-        for offered in plugin_manager().hook.git_trim_environments()
+        for offered in manager.hook.git_trim_environments()
         for known, loader in offered.items()
     }
     if name not in loaders:

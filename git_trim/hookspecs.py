@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import pluggy
@@ -31,9 +32,13 @@ class Hooks:
 
 
 @cache
-def plugin_manager() -> pluggy.PluginManager:
+def plugin_manager(only: str | None = None) -> pluggy.PluginManager:
+    """With every installed plugin, or `only` one module: finding them all takes a while."""
     manager = pluggy.PluginManager("git_trim")
     manager.add_hookspecs(Hooks)
-    manager.load_setuptools_entrypoints("git_trim")
+    if only:
+        manager.register(import_module(only))
+    else:
+        manager.load_setuptools_entrypoints("git_trim")
     manager.check_pending()
     return manager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -26,6 +27,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    # Most of a quick call is importing, which makes many objects and no garbage.
+    gc.set_threshold(100_000)
     args = sys.argv[1:]
     name = args.pop(0) if args and args[0] in COMMANDS else "trim"
     program = "git trim" if name == "trim" else f"git trim {name}"
@@ -45,3 +48,5 @@ def main() -> None:
         lines = f"git trim: {error}{advice}".split("\n")
         print("\n".join(map(visible, lines)), file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Nor is there any point in a collection on the way out.

@@ -48,7 +48,10 @@ def resolve_span(repository: Repository, revisions: str | None, uncommitted: boo
     """Read `A..B`, a base, or nothing. Uncommitted work is by default measured from HEAD."""
     start, _, end = (revisions or "").replace("...", "..").partition("..")
     end = end or "HEAD"
-    head = _commit(repository, end)
+    both = repository.git.optional(
+        "rev-parse", f"{end}^{{commit}}", "--symbolic-full-name", end, "--"
+    )
+    head, name, *_ = both.split() if both and end[0] != "-" else (_commit(repository, end), "")
     if revisions is None and uncommitted:
         return Span(head, head, (), branch=repository.branch)
     if revisions is None:
@@ -63,7 +66,6 @@ def resolve_span(repository: Repository, revisions: str | None, uncommitted: boo
     if any(len(commit.parents) > 1 for commit in commits):
         base = _past_merges_from_default(repository, base, head)
         commits = read_commits(repository, "--first-parent", f"{base}..{head}")
-    name = repository.git.optional("rev-parse", "--symbolic-full-name", end) or ""
     return Span(base, head, commits, branch=name if name.startswith("refs/heads/") else None)
 
 

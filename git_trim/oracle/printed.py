@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
+_MOST_LINES, _LINES_OF_A_FLOOD = 20_000, 1000  # Of a flood, only the end is compared.
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNSTABLE = re.compile(
     r"\b0x[0-9a-fA-F]{6,}|(?<![\w.])\d+(\.\d+)?(e-\d+)? ?([mnu\u00b5]s|sec(ond)?s?)\b|"
@@ -32,7 +33,9 @@ def plain(output: str, directory: str) -> str:
 
 
 def printed_lines(output: str) -> list[str]:
-    lines = (line.rstrip() for line in output.splitlines() if not _BUILD_NOISE.match(line))
+    every = output.splitlines()
+    compared = every if len(every) <= _MOST_LINES else every[-_LINES_OF_A_FLOOD:]
+    lines = (line.rstrip() for line in compared if not _BUILD_NOISE.match(line))
     text = "\n".join(filter(None, lines))
     return _present_moment().sub("#", _UNSTABLE.sub("#", text)).splitlines()
 

@@ -78,8 +78,10 @@ class Search:
             self.culprits |= ruling.culprits
             if ruling.passed and extra:
                 self.rulings.update(dict.fromkeys(extra, ruling))
-            elif len(group) == 1 and not ruling.passed:
+            elif len(group) == 1 and extra:
                 self.rulings[group[0]] = ruling
+            elif len(group) == 1 and extra is None:
+                self.rulings.setdefault(group[0], ruling)
             yield extra or frozenset(), ruling
 
     def _extra(self, group: Sequence[int]) -> Pieces | None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from git_trim import Git, clean_variables, remove_path
+from git_trim import FileState, Git, clean_variables, remove_path
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -23,7 +23,8 @@ _SETTINGS = (
     "index.skipHash=true",
     "checkout.workers=0",
 )
-_SUBMODULE = "160000"
+_SUBMODULE = 0o160000
+_LARGE_INDEX_BYTES = 200_000  # Some 2,000 files.
 
 
 class Checkout:
@@ -54,20 +55,38 @@ class Checkout:
         for path in strays.result():
             if not keeps(path):
                 remove_path(self.folder / path)
-        wanted, gone, entries = list[str](), list[str](), []
-        for record, path in zip(records[::2], records[1::2], strict=True):
-            mode, _, object_id, *_ = record[1:].split()
-            entries.append(f"{mode} {object_id}\t{path}\0")
-            if mode != _SUBMODULE:
-                self._delete(path)
-                (wanted if int(mode) else gone).append(path)
-        if entries:
-            ordered = sorted(entries, key=lambda entry: not entry.startswith("000000"))
-            self._git.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(ordered)))
-        if wanted:
-            names = os.fsencode("".join(f"{path}\0" for path in wanted))
-            self._git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=names)
-        return bool(gone)
+        fields = (record[1:].split() for record in records[::2])
+        files = (
+            FileState(p, int(f[0], 8), f[2]) for f, p in zip(fields, records[1::2], strict=True)
+        )
+        return self._write(self._git, list(files))
+
+    def patch(self, files: Sequence[FileState]) -> None:
+        """Write just these, sparing the large index. The next `switch` brings it up to date."""
+        small = self._index.with_name("index-small")
+        for leftover in small, small.with_suffix(".lock"):
+            leftover.unlink(missing_ok=True)
+        self._write(self._git.using(GIT_INDEX_FILE=str(small)), files)
+
+    def _write(self, git: Git, files: Sequence[FileState]) -> bool:
+        plain = [file for file in files if file.mode != _SUBMODULE]
+        for file in plain:
+            self._delete(file.path)
+        ordered = sorted(files, key=lambda file: bool(file.mode))
+        if entries := "".join(f"{f.mode:o} {f.object_id or '0' * 40}\t{f.path}\0" for f in ordered):
+            git.run("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+        if names := "".join(f"{file.path}\0" for file in plain if file.mode):
+            git.run(
+                "checkout-index", "--force", "--index", "-z", "--stdin", stdin=os.fsencode(names)
+            )
+        return not all(file.mode for file in plain)
+
+    def folders(self, tree: str) -> list[str]:
+        return ["", *self._git.paths("ls-tree", "-d", "-r", "-z", "--name-only", tree)]
+
+    @property
+    def is_large(self) -> bool:
+        return self._index.stat().st_size > _LARGE_INDEX_BYTES
 
     def _differences(self, tree: str) -> list[str]:
         return self._git.paths(
@@ -86,7 +105,9 @@ class Checkout:
         if not (self.folder / ".gitmodules").exists():
             return {}
         records = (record.split("\t", 1) for record in self._git.paths("ls-files", "-z", "--stage"))
-        return {path: facts.split()[1] for facts, path in records if facts.startswith(_SUBMODULE)}
+        return {
+            path: facts.split()[1] for facts, path in records if int(facts[:6], 8) == _SUBMODULE
+        }
 
     def _delete(self, path: str) -> None:
         file = self.folder / path

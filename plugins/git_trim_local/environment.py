@@ -45,7 +45,7 @@ class LocalWorker(Worker):
         end_strays(self._workspace.tree)
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
-        self._workspace.load(candidate.tree, fresh)
+        self._workspace.load(candidate, fresh)
 
     def run(self, command: Command) -> Outcome:
         if self._workspace.needs_setup and (setup := self._context.setup):

@@ -9,14 +9,15 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import IO, Any
 
-from git_trim import Context, Git, TrimError, remove_path
+from git_trim import Candidate, Context, Git, TrimError, remove_path
 from git_trim_local.checkout import Checkout
 from git_trim_local.ignored import IgnoredFiles, stamp_of
+from git_trim_local.watch import TOOL_CACHES, Watch
 
 _STATE_VERSION = 1
-_TOOL_CACHES = ("__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache", ".ruff_cache")
 _MANIFESTS = ("Cargo.toml", "package.json", "go.mod", "pyproject.toml", "Makefile")
 
 
@@ -43,19 +44,41 @@ class Workspace:
         self._checkout = Checkout(self.tree, self.slot / "index", context.git_dir, context.objects)
         self._state = self._read_state()
         self._is_provided = False
+        self._loaded = ""
+        self._watch: Watch | None = None
         self._repository: int | None = -1  # The stamp of .git as this call made it.
 
     @property
     def needs_setup(self) -> bool:
         return bool(self._state.get("setup") != self._context.setup)
 
-    def load(self, tree: str, fresh: bool) -> None:
-        try:
-            self._load(tree, fresh)
-        except (TrimError, OSError):
-            # A test wrecked it, or its index is damaged. If that is not the cause, this raises.
-            self._state = {}
-            self._load(tree, fresh)
+    def load(self, candidate: Candidate, fresh: bool) -> None:
+        tree = candidate.tree
+        if fresh or not self._patch(candidate):
+            try:
+                self._load(tree, fresh)
+            except (TrimError, OSError):
+                # A test wrecked it, or its index is damaged. If not, this raises again.
+                self._state = {}
+                self._load(tree, fresh)
+            if self._checkout.is_large:
+                self._watch = self._watch or Watch(self.tree)
+                self._watch.add(self._checkout.folders(tree))
+        if self._stamp(".git") != self._repository:
+            self._make_repository()
+        if self._watch:
+            self._watch.add(())
+        self._loaded = tree
+
+    def _patch(self, candidate: Candidate) -> bool:
+        """The quick way, for when files only change content and the tests touched nothing."""
+        if not self._watch or self._watch.saw_changes():
+            return False
+        files = candidate.changes(self._loaded)
+        if not all(S_ISREG(file.mode) and (self.tree / file.path).is_file() for file in files):
+            return False
+        self._checkout.patch(files)
+        return True
 
     def _load(self, tree: str, fresh: bool) -> None:
         is_new = not self._state or self.tree.is_symlink() or not self.tree.is_dir()
@@ -74,8 +97,6 @@ class Workspace:
                     remove_path(self.tree / path)
         if fresh or not self._is_provided:
             self._provide(is_new)
-        if self._stamp(".git") != self._repository:
-            self._make_repository()
 
     def _keeps(self, path: str) -> bool:
         """Dependencies, and caches that keep track of their own inputs."""
@@ -85,7 +106,7 @@ class Workspace:
         ):
             return True
         name = path.rpartition("/")[2]
-        is_tagged = name not in _TOOL_CACHES and (self.tree / path / "CACHEDIR.TAG").exists()
+        is_tagged = name not in TOOL_CACHES and (self.tree / path / "CACHEDIR.TAG").exists()
         return name == "__pycache__" or is_tagged
 
     def has_leftovers(self) -> bool:
@@ -93,7 +114,7 @@ class Workspace:
         made = (path for path in self._checkout.others() if path not in self._ignored.extras)
         by_setup = self._state.get("made_by_setup", ())
         return self._checkout.is_modified() or any(
-            path.rpartition("/")[2] not in _TOOL_CACHES and path not in by_setup for path in made
+            path.rpartition("/")[2] not in TOOL_CACHES and path not in by_setup for path in made
         )
 
     def record_setup(self) -> None:
@@ -184,4 +205,6 @@ class Workspace:
         (self.slot / "state.json").write_text(json.dumps(self._state))
 
     def close(self) -> None:
+        if self._watch:
+            self._watch.close()
         self._lock.close()

@@ -74,15 +74,21 @@ def test_a_signal_leaves_no_process_and_gives_the_best_result_so_far(repo, tmp_p
         "echo 'def add(a, b): return 5' >calc.py; mkdir -p a/b; chmod 0 a/b a",
         "rm check.py; ln -s {root}/check.py check.py; git init -q nested",
         "(sleep 600 &)",
+        "echo >check.py",
+        "true",
     ],
 )
-def test_what_a_test_does_to_its_workspace_does_not_reach_the_next_run(sloppy, mischief):
-    before = sloppy.state()
-    mischief = mischief.format(root=sloppy.path)
-    document = sloppy.trim(test=f"python check.py; status=$?; {mischief}; exit $status")
-    assert sloppy.show(document["commit"], "calc.py") == FIXED
+@pytest.mark.parametrize("files", [0, 3000])
+def test_what_a_test_does_to_its_workspace_does_not_reach_the_next_run(repo, mischief, files):
+    repo.write({f"many/{number % 7}/{number}": "" for number in range(files)})
+    repo.start({"calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"calc.py": SLOPPY})
+    before = repo.state()
+    mischief = mischief.format(root=repo.path)
+    document = repo.trim(test=f"python check.py; status=$?; {mischief}; exit $status")
+    assert repo.show(document["commit"], "calc.py") == FIXED
     assert pieces(document, verdict="needed")
-    assert sloppy.state() == before
+    assert repo.state() == before
 
 
 @pytest.mark.parametrize("damage", [b"", b"\xff garbage", b"[]"])
