@@ -30,3 +30,7 @@ class Budget:
     @property
     def seconds_spent(self) -> float:
         return time.monotonic() - self.started
+
+    def release_reserve(self) -> None:
+        """For the final check, which may overrun the deadline rather than be skipped."""
+        self.reserved_runs, self.deadline = 0, math.inf

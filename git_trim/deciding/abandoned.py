@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from git_trim.command_lines import named_paths
 from git_trim.deciding.judge import Trials
 from git_trim.oracle.observation import Allowances, Observation, object_to
-from git_trim.oracle.oracle import Finding, Oracle
+from git_trim.oracle.oracle import Oracle
+from git_trim.oracle.reference import Finding
 from git_trim.oracle.runners import Tally
 from git_trim.pieces.alignment import TOKEN, similarity
 from git_trim.pieces.model import Piece
@@ -78,7 +79,7 @@ class AbandonedFinder:
         if not (step.commit and self._may_replay):
             return None
         after = self._replay(step.commit)
-        tip = self._oracle.tip_observation(self._reversal.check)
+        tip = self._oracle.reference.samples[self._reversal.check][0]
         if not object_to(after, [tip], Allowances()) or after.timed_out:
             return None
         previous = (self._steps[number - 1].commit if number else None) or self._subject.span.base
@@ -94,7 +95,7 @@ class AbandonedFinder:
         return None
 
     def _replay(self, commit: str) -> Observation:
-        return self._oracle.observe(self._trials.of_tree(commit), self._reversal.check)
+        return self._oracle.reference.observe(self._trials.of_tree(commit), self._reversal.check)
 
     def _same_failing_test(
         self, after: Tally, seen_before: Observation, tip: Observation

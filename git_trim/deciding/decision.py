@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 from git_trim.budget import Budget, OutOfBudget
-from git_trim.command_lines import named_paths
 from git_trim.deciding.abandoned import AbandonedFinder
+from git_trim.deciding.choosing import choose
+from git_trim.deciding.confirmation import Confirmation
 from git_trim.deciding.grouping import by_depth, by_edit, by_file, by_step
 from git_trim.deciding.judge import PieceJudge, Trials
-from git_trim.deciding.verdicts import Evidence, piece_results
-from git_trim.dialogue import Dialogue, Offer
+from git_trim.deciding.verdicts import Evidence
+from git_trim.dialogue import Dialogue
 from git_trim.environment import Reviewer
-from git_trim.oracle.oracle import Finding, Oracle
-from git_trim.oracle.pool import Check
-from git_trim.pieces.model import Piece
+from git_trim.oracle.oracle import Oracle
+from git_trim.oracle.reference import Finding, Trial
+from git_trim.pieces.model import Kind, Piece, numbers
 from git_trim.plan import Plan
-from git_trim.result import Note, Reason, Status, Verdict
+from git_trim.result import Note, Reason, Status
 from git_trim.search.passes import remove_suspects, remove_untested, survey
 from git_trim.search.rules import Pieces
-from git_trim.search.state import Ruling, Search
+from git_trim.search.state import Search
 from git_trim.settings import Settings
 from git_trim.subject import Subject
 from git_trim.suspects.roles import role_of
@@ -30,16 +30,10 @@ from git_trim.trajectory.failures import recorded_failures
 # Telling needed from untested changes no result, so without a budget it gets only so much.
 _SURVEY_SECONDS = 300
 _MOST_NESTED_SURVEYED = 40
-# A test that passes by luck is unlikely to do so every time.
-_FEWEST_REPEATS, _MOST_REPEATS, _REPEAT_SECONDS = 1, 5, 2.5
 _BLIND = (
     "The tests pass with every source change reverted, so they say nothing about this branch. "
     "Only what plainly does nothing was considered. Add a test that fails without the change."
 )
-
-
-def _numbers(pieces: Iterable[Piece]) -> Pieces:
-    return frozenset(piece.number for piece in pieces)
 
 
 class Decision:
@@ -81,9 +75,11 @@ class Decision:
                 evidence.status = Status.PARTIAL
             wanted = self._search.removed | self._droppable_checks()
             if self._dialogue.is_interactive:
-                wanted = self._ask(wanted)
+                wanted = choose(self._subject, self._plan, evidence, wanted, self._dialogue)
+            self._budget.release_reserve()
             self._stage("Confirming", 1)
-            evidence.removed = self._confirmed(wanted, subdirectory)
+            final = Confirmation(self._plan, self._trials, self._oracle, evidence, subdirectory)
+            evidence.removed = final.settle(wanted, self._inert)
         except KeyboardInterrupt:
             evidence.status = Status.INTERRUPTED
             evidence.removed = self._search.removed
@@ -91,11 +87,7 @@ class Decision:
     def _establish(self, subdirectory: str) -> None:
         """The full change must pass, and its reversal should fail."""
         plan, oracle = self._plan, self._oracle
-        source = [
-            p
-            for p in (*plan.open_pieces, *plan.leaders)
-            if p.file.change.new or not role_of(p.path)
-        ]
+        source = [plan.pieces[number] for number in self._source()]
         is_wanted = not self._settings.check or bool(
             any(suspicion.needs_sight for suspicion in plan.suspects.values())
             or recorded_failures(self._subject.trajectory)
@@ -103,19 +95,24 @@ class Decision:
         has_code = any(
             piece not in plan.suspects or plan.suspects[piece].needs_sight for piece in source
         )
-        reversal = self._trials.without(_numbers(source)) if has_code and is_wanted else None
+        reversal = self._trials.without(numbers(source)) if has_code and is_wanted else None
         self._stage("Checking the tests", 2)
         base = self._trials.of_tree(self._subject.span.base)
         oracle.establish(reversal, base, self._trials.borrowed_modules, subdirectory)
         self._budget.reserved_runs = 1 + bool(self._trials.borrowed_paths)
-        self._budget.reserved_seconds = oracle.seconds
-        if not all(check.environment.tests_behaviour for check in oracle.checks):
+        self._budget.reserved_seconds = oracle.reference.seconds
+        if not all(check.environment.tests_behaviour for check in oracle.reference.checks):
             self._evidence.is_blind = True
         elif reversal:
-            self._reversal = next(oracle.judge([reversal], 1))
-            self._note_sight()
+            self._look_at_reversal(reversal)
 
-    def _note_sight(self) -> None:
+    def _source(self) -> Pieces:
+        """What the reversal takes out. Deleted tests and manifests stay deleted."""
+        pieces = (*self._plan.open_pieces, *self._plan.leaders)
+        return numbers(p for p in pieces if p.file.change.new or not role_of(p.path))
+
+    def _look_at_reversal(self, reversal: Trial) -> None:
+        self._reversal = next(self._oracle.judge([reversal], 1))
         if not self._reversal:
             self._evidence.is_blind = True
             self._evidence.notes.insert(0, Note("blind", _BLIND))
@@ -132,13 +129,19 @@ class Decision:
             for piece in plan.open_pieces
             if piece in plan.suspects and (sees or not plan.suspects[piece].needs_sight)
         ]
-        self._remove_slop(suspects, "Removing slop")
-        self._inert = search.removed
-        if not sees or self._oracle.is_flaky:
+        try:
+            self._remove_slop(suspects, "Removing slop")
+        finally:
+            self._inert = search.removed
+        # The reversal may have failed only for want of a file that looked like scratch.
+        used = {p.number for p in suspects if p.kind is Kind.FILE} - search.removed
+        if sees and used:
+            self._look_at_reversal(self._trials.without(self._source() - used))
+        if not self._reversal or self._oracle.reference.is_flaky:
             return
         rest = [piece for piece in plan.open_pieces if piece.number not in search.removed]
         if self._settings.aggressive and not self._settings.check:
-            search.removable = _numbers((*plan.open_pieces, *plan.leaders))
+            search.removable = numbers((*plan.open_pieces, *plan.leaders))
             self._stage("Removing what is untested", len(rest))
             pieces = [number for layer in by_depth(rest) for number in layer]
             remove_untested(search, pieces, [by_step(rest), by_file(rest), by_edit(rest)])
@@ -151,17 +154,19 @@ class Decision:
             self._remove_slop([*suspects, *abandoned], "Removing abandoned attempts")
 
     def _remove_slop(self, suspects: Sequence[Piece], stage: str) -> None:
-        self._search.removable = _numbers((*suspects, *self._plan.leaders))
+        self._search.removable = numbers((*suspects, *self._plan.leaders))
         self._stage(stage, 1)
         remove_suspects(self._search, [piece.number for piece in suspects])
 
     def _survey(self, pieces: list[Piece]) -> None:
         plan, budget = self._plan, self._budget
-        self._search.removable = _numbers((*plan.open_pieces, *plan.leaders))
+        self._search.removable = numbers((*plan.open_pieces, *plan.leaders))
         outermost, *nested = by_depth(pieces) or [[]]
         deadline = budget.deadline
         if not (self._settings.max_time or self._settings.max_runs):
-            budget.deadline = time.monotonic() + _SURVEY_SECONDS + 10 * self._oracle.seconds
+            budget.deadline = (
+                time.monotonic() + _SURVEY_SECONDS + 10 * self._oracle.reference.seconds
+            )
             nested = [[n for layer in nested for n in layer][:_MOST_NESTED_SURVEYED]]
         steps = [step for step in by_step(pieces) if 1 < len(step) < len(pieces)]
         self._stage(
@@ -190,85 +195,11 @@ class Decision:
         return list(found)
 
     def _droppable_checks(self) -> Pieces:
-        checks, removed = _numbers(self._plan.scratch_checks), self._search.removed
+        checks, removed = numbers(self._plan.scratch_checks), self._search.removed
         if checks and not (ruling := self._judge.review(removed, removed | checks)).passed:
             self._search.rulings.update(dict.fromkeys(checks, ruling))
             return frozenset()
         return checks
-
-    def _ask(self, proposed: Pieces) -> Pieces:
-        """Let the user choose among the slop and the untested pieces."""
-        plan, store = self._plan, self._subject.store
-        self._evidence.removed = proposed
-        results = piece_results(plan, self._evidence)
-        self._evidence.removed = frozenset()
-        allowed = _numbers(piece for piece in plan.pieces if piece not in plan.protected)
-        offers: dict[Pieces, Offer] = {}
-        for piece, result in zip(plan.pieces, results, strict=True):
-            if result.verdict in (Verdict.SLOP, Verdict.UNTESTED) and piece not in plan.leaders:
-                together = plan.rules.close(frozenset(), [piece.number])
-                is_inside_another = any(together and together <= other for other in offers) and (
-                    result.verdict is Verdict.SLOP
-                )
-                if together and together <= allowed and not is_inside_another:
-                    patch = store.patch(self._subject.span.head, plan.builder.tree(together))
-                    offers.setdefault(together, Offer(result, patch))
-        answers = self._dialogue.choose(list(offers.values()))
-        chosen = [n for group, yes in zip(offers, answers, strict=True) if yes for n in group]
-        self._budget.deadline = self._budget.max_runs = float("inf")
-        wanted = plan.rules.close(frozenset(), chosen)
-        if wanted is None or not wanted <= allowed or not plan.builder.parses(wanted):
-            self._evidence.notes.append(Note("unconfirmed", "The chosen pieces cannot all go."))
-            wanted = frozenset(chosen) & self._inert
-        self._inert &= wanted
-        return wanted
-
-    def _confirmed(self, wanted: Pieces, subdirectory: str) -> Pieces:
-        """The most that survives a clean, uncached run."""
-        checks = _numbers(self._plan.scratch_checks) & wanted
-        inert = self._inert | checks
-        self._budget.reserved_runs, self._budget.deadline = 0, float("inf")
-        for removed in dict.fromkeys((wanted, wanted - checks, inert, inert - checks)):
-            is_inert = removed <= inert
-            if not removed or (self._oracle.is_flaky and not is_inert):
-                continue
-            try:
-                finding = self._confirm(removed, is_inert, subdirectory)
-            except OutOfBudget:
-                self._evidence.status = Status.PARTIAL
-                break
-            if finding:
-                text = f"A smaller result did not survive the final check: {finding}"
-                self._evidence.notes.append(Note("unconfirmed", text))
-            elif is_inert or not self._oracle.is_flaky:
-                self._withdraw(wanted - removed)
-                return removed
-        self._withdraw(wanted)
-        return frozenset()
-
-    def _confirm(self, removed: Pieces, is_inert: bool, subdirectory: str) -> Finding | None:
-        oracle, trials = self._oracle, self._trials
-        kept = {piece.path for piece in self._plan.scratch_checks if piece.number not in removed}
-
-        def needs_scratch(check: Check) -> bool:
-            return bool(named_paths(check.line, subdirectory) & trials.borrowed_paths - kept)
-
-        searched = removed - _numbers(self._plan.scratch_checks)
-        finding = oracle.confirm(trials.exactly(removed), lambda check: not needs_scratch(check))
-        if not finding and searched:
-            finding = oracle.confirm(trials.without(searched), needs_scratch)
-        affordable = int(_REPEAT_SECONDS / max(oracle.seconds, 0.01))
-        repeats = 0 if is_inert else min(max(affordable, _FEWEST_REPEATS), _MOST_REPEATS)
-        with suppress(OutOfBudget):
-            for _ in range(repeats):
-                finding = finding or oracle.confirm(trials.without(searched), fresh=False)
-        return finding
-
-    def _withdraw(self, pieces: Pieces) -> None:
-        if self._evidence.status is not Status.PARTIAL:
-            reason = Reason.FLAKY if self._oracle.is_flaky else Reason.UNDECIDED
-            ruling = Ruling(reason, "The final check did not confirm that it can go.")
-            self._search.rulings.update(dict.fromkeys(pieces, ruling))
 
     def _stage(self, name: str, total: int) -> None:
         done = 0

@@ -11,7 +11,8 @@ from git_trim.environment import Reviewer
 from git_trim.git.store import FILE, Entry
 from git_trim.oracle.candidate import StoredCandidate
 from git_trim.oracle.observation import Allowances
-from git_trim.oracle.oracle import Finding, Oracle, Trial
+from git_trim.oracle.oracle import Oracle
+from git_trim.oracle.reference import Finding, Trial
 from git_trim.plan import Plan
 from git_trim.result import Reason
 from git_trim.search.rules import Pieces
@@ -112,7 +113,7 @@ class PieceJudge:
         pieces, suspects = self._plan.pieces, self._plan.suspects
         if len(extra) == 1 and pieces[min(extra)] in suspects:
             self._oracle.doubt(self._trials.without(removed), finding)
-            if self._oracle.is_flaky:
+            if self._oracle.reference.is_flaky:
                 return Ruling(Reason.FLAKY, "The tests both passed and failed without it.")
         evidence = f"Without it, {finding}"
         return Ruling(finding.objection.reason, evidence, self._named_in(finding) & extra)

@@ -18,6 +18,7 @@ from git_trim.folders import use_cache_for
 from git_trim.oracle.cache import Cache
 from git_trim.oracle.oracle import Oracle
 from git_trim.oracle.pool import Check, Pool
+from git_trim.oracle.reference import Reference
 from git_trim.plan import Plan
 from git_trim.result import Note
 from git_trim.settings import Settings
@@ -66,14 +67,16 @@ def decide(
         pool = Pool(jobs, budget)
         cleanup.callback(pool.close)
         tip = trials.of_tree(span.head)
-        oracle = Oracle(pool, cache, checks, tip, evidence.notes, not settings.timeout)
+        oracle = Oracle(Reference(pool, cache, checks, tip, evidence.notes, not settings.timeout))
         try:
             Decision(
                 subject, plan, settings, trials, oracle, reviewers, budget, dialogue, evidence
             ).make(suite.subdirectory)
         except TrimError as error:
             raise _with_advice(error, suite) from None
-    evidence.tests = list(dict.fromkeys(check.line for check in oracle.checks if check.line))
+    evidence.tests = list(
+        dict.fromkeys(check.line for check in oracle.reference.checks if check.line)
+    )
     return evidence
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -80,6 +81,10 @@ class Piece:
         """The line of the tip where it starts, or where its deleted lines were."""
         anchors = (self.file.anchors.get(line, 0) for line in self.deleted[:1])
         return min((*(self.added_code or self.added)[:1], *anchors), default=0)
+
+
+def numbers(pieces: Iterable[Piece]) -> frozenset[int]:
+    return frozenset(piece.number for piece in pieces)
 
 
 class Spacer(NamedTuple):

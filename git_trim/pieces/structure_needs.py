@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from git_trim.pieces.model import CutFile, Piece
+from git_trim.pieces.model import CutFile, Piece, numbers
 from git_trim.search.rules import Need, leaves_with, together
 from git_trim.syntax.languages import JUMP
 from git_trim.syntax.names import Scope
@@ -38,10 +38,6 @@ def level_needs(files: Sequence[CutFile], level: str, fixed: Collection[Piece]) 
         yield from together([piece.number for piece in group if piece not in fixed])
 
 
-def _numbers(pieces: Iterable[Piece]) -> list[int]:
-    return [piece.number for piece in pieces]
-
-
 def _grouped(keyed: Iterable[tuple[Hashable, Piece]]) -> Iterable[list[Piece]]:
     groups: dict[Hashable, list[Piece]] = {}
     for key, piece in keyed:
@@ -63,7 +59,7 @@ def _nesting(file: CutFile) -> Iterator[Need]:
         contents = [piece for piece in body if piece and not piece.deleted_code]
         if header and len(contents) == len(body) and header_line < starts[0]:
             if file.opens_a_new_block(header_line):
-                yield leaves_with(_numbers(contents), [header.number])
+                yield leaves_with(numbers(contents), [header.number])
 
 
 def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
@@ -74,9 +70,9 @@ def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
             continue
         for deletion in deletions:
             yield from (leaves_with([deletion.number], [piece.number]) for piece in written)
-        yield leaves_with(_numbers(written), _numbers(deletions))
+        yield leaves_with(numbers(written), numbers(deletions))
         for one_sitting in _grouped((piece.step, piece) for piece in written):
-            yield from together(_numbers(one_sitting))
+            yield from together(numbers(one_sitting))
 
 
 def _deletions(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
@@ -107,7 +103,7 @@ def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
             is_inserted = first and first[0] not in file.partners
             if is_inserted and (JUMP.match(text := new.text[first[0]]) or text.strip() == "else:"):
                 if block := piece.enclosing[:1]:
-                    yield leaves_with([piece.number], _numbers(block))
+                    yield leaves_with([piece.number], numbers(block))
                 elif JUMP.match(text):
                     yield from (leaves_with([piece.number], [other.number]) for other in code)
             # A jump that comes back would make the new statements below it unreachable.
@@ -143,4 +139,4 @@ def _path_clashes(files: Sequence[CutFile]) -> Iterator[Need]:
     for path, file in by_path.items():
         while path := posixpath.dirname(path):
             if path in by_path:
-                yield from together(_numbers(file.pieces + by_path[path].pieces))
+                yield from together(numbers(file.pieces + by_path[path].pieces))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 Pieces = frozenset[int]
@@ -35,9 +35,10 @@ def leaves_with(leaders: Iterable[int], followers: Iterable[int]) -> Need:
     return Need(user=Presence(frozenset(followers)), provider=Presence(frozenset(leaders)))
 
 
-def together(pieces: Sequence[int]) -> list[Need]:
+def together(pieces: Iterable[int]) -> list[Need]:
     """If one goes, all go."""
-    ring = zip(pieces, [*pieces[1:], *pieces[:1]], strict=True)
+    members = sorted(pieces)
+    ring = zip(members, members[1:] + members[:1], strict=True)
     return [leaves_with([one], [other]) for one, other in ring if one != other]
 
 
