@@ -28,6 +28,7 @@ from git_trim_swebench.environment import SweBenchEnvironment
 # Those of Django's cases whose patch holds scratch files.
 CASES = tuple(f"django__django-{number}--claude-code" for number in (13401, 14238, 14672, 16255))
 EDITS = 20
+BRANCHES = 12
 
 
 class TimedWorker(DockerWorker):
@@ -108,8 +109,36 @@ def batch(folder: Path, scratch: Path, name: str, *flags: str) -> tuple[float, d
     return done.seconds, json.loads((scratch / name / "summary.json").read_text())
 
 
+def branch_batches(repo: Path) -> list[float]:
+    """Seconds with one worker and with two, for small branches whose test keeps a core busy."""
+    repo.mkdir()
+    git(repo, "init", "--quiet", "--initial-branch=main")
+    names = [f"fix-{number}" for number in range(BRANCHES)]
+    for name in ("main", *names):
+        body = "return a - b" if name == "main" else f'print("DEBUG {name}", a)\n    return a + b'
+        git(repo, "checkout", "--quiet", "-B", name, *([] if name == "main" else ["main"]))
+        (repo / "calc.py").write_text(f"def add(a, b):\n    {body}\n")
+        git(repo, "add", "calc.py")
+        git(repo, "commit", "--quiet", "--message", name)
+    test = "python -c 'import calc; sum(range(10**7)); assert calc.add(2, 3) == 5'"
+    seconds = []
+    for workers in "12":
+        flags = ["--test", test, "--no-cache", "--workers", workers, "--output", f"out-{workers}"]
+        done = measure(["git-trim", "batch", *names, *flags], repo)
+        if done.status:
+            raise SystemExit(done.stdout + done.stderr)
+        seconds.append(done.seconds)
+    return seconds
+
+
+def add_gain(targets: Targets, figure: str, one: float, two: float) -> None:
+    targets.add(
+        figure, f"{one:.1f} / {two:.1f} = {one / two:.2f}", "at least 1.7", one >= 1.7 * two
+    )
+
+
 def main() -> int:
-    arguments = parser(__doc__, ["candidate", "workers", "grade"]).parse_args()
+    arguments = parser(__doc__, ["candidate", "workers", "branches", "grade"]).parse_args()
     targets = Targets()
     with opened(arguments, "environments") as options, tempfile.TemporaryDirectory() as temporary:
         scratch, cases = Path(temporary), sorted((data_folder("corpus") / "cases").iterdir())
@@ -121,9 +150,11 @@ def main() -> int:
                 repo = options.work / sources[0].name / "repo"
                 candidate_cost(repo, sources[0].name.rpartition("--")[0], scratch, targets)
             if "workers" not in options.skip:
-                one, two = (batch(folder, scratch, n, "--workers", n)[0] for n in "12")
-                gain = f"{one:.1f} / {two:.1f} = {one / two:.2f}"
-                targets.add("Two batch workers against one", gain, "at least 1.7", one >= 1.7 * two)
+                seconds = [batch(folder, scratch, n, "--workers", n)[0] for n in "12"]
+                add_gain(targets, "Two batch workers against one, in Docker", *seconds)
+            if "branches" not in options.skip:
+                seconds = branch_batches(scratch / "branches")
+                add_gain(targets, "Two batch workers against one, local", *seconds)
             if "grade" not in options.skip:
                 dataset = f"--env-option=dataset={folder / 'dataset.json'}"
                 resolved = batch(folder, scratch, "graded", "--grade", dataset)[1]["resolved"]
