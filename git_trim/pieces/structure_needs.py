@@ -12,6 +12,12 @@ from git_trim.syntax.languages import JUMP
 from git_trim.syntax.names import Scope
 
 _SHORTEST_MOVED_LINE = 12
+_CONTRACTS = (
+    ("__eq__", "__ne__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__"),
+    ("__getstate__", "__setstate__"),
+    ("__enter__", "__exit__"),
+    ("equals", "hashCode", "compareTo"),
+)
 
 
 def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
@@ -21,6 +27,7 @@ def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Itera
         yield from _rewrites(file, loose)
         yield from _deletions(file, loose)
         yield from _control_flow(file, loose)
+        yield from _contracts(file, loose)
     yield from _moves(files, loose)
     yield from _path_clashes(files)
 
@@ -114,6 +121,23 @@ def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
                         break
                     if file.adders[line] not in loose:
                         yield leaves_with([piece.number], [file.adders[line].number])
+
+
+def _contracts(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
+    """Methods that a language requires to agree, such as equality and hash, change together."""
+    if not file.new:
+        return
+    names = file.new.names
+    classes = {b.line: b.owner.range().start.line for b in names.bindings if b.owner}
+    members = []
+    for piece in file.pieces:
+        scope, function = names.scopes[piece.position], names.functions[piece.position]
+        contract = next((c for c in _CONTRACTS if scope and scope[-1] in c), None)
+        if contract and function and piece not in loose:
+            if piece.deleted_code or function.start in piece.added:
+                members.append(((contract, classes.get(function.start)), piece))
+    for group in _grouped(members):
+        yield from together(numbers(group))
 
 
 def _moves(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:

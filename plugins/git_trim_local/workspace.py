@@ -61,9 +61,12 @@ class Workspace:
                 # A test wrecked it, or its index is damaged. If not, this raises again.
                 self._state = {}
                 self._load(tree, fresh)
-            if self._checkout.is_large:
+            if self._loaded and not fresh and self._checkout.is_large:  # More are likely to come.
                 self._watch = self._watch or Watch(self.tree)
                 self._watch.add(self._checkout.folders(tree))
+            elif self._watch:
+                self._watch.close()
+                self._watch = None
         if self._stamp(".git") != self._repository:
             self._make_repository()
         if self._watch:

@@ -75,6 +75,15 @@ CASES = {
         -    return os.getcwd()
         +    return needed()
         """,
+    "not a hash whose equality stays": """
+        .class A:
+        .    def __eq__(self, other):
+        -        return self.a == other.a
+        +        return self.needed == other.needed
+        .    def __hash__(self):
+        -        return hash(self.a)
+        +        return hash(self.b)
+        """,
     "not half of a move": """
         .def f(arguments):
         +    arguments.extend(needed)
