@@ -72,11 +72,17 @@ class IgnoredFiles:
         self._root = root = context.root
         self._names_the_root = re.compile(os.fsencode(path_pattern(root)))
         git = Git(root).using(f"--git-dir={context.git_dir}", f"--work-tree={root}")
-        listing = ("ls-files", "-z", "--others", "--directory")
-        ignored = {
-            path.rstrip("/") for path in git.paths(*listing, "--ignored", "--exclude-standard")
-        }
-        others = {path.rstrip("/") for path in git.paths(*listing)}
+
+        def listed(*which: str) -> set[str]:
+            paths = git.paths("ls-files", "-z", "--others", "--directory", *which)
+            return {path.rstrip("/") for path in paths}
+
+        others = listed()
+        untracked = listed("--exclude-standard", "--no-empty-directory") if others else set()
+        ignored = others - untracked
+        # Asking for ignored files is slow, so only the untracked folders are searched for more.
+        if folders := [f":(literal){path}" for path in untracked if (root / path).is_dir()]:
+            ignored |= listed("--ignored", "--exclude-standard", "--", *folders)
         self._bytecode = [path for path in others if path.rpartition("/")[2] == "__pycache__"]
         self.extras: dict[str, Extra] = {}
         for path in sorted(ignored | others):
