@@ -11,12 +11,14 @@ from git_trim.pieces.building import Builder
 from git_trim.pieces.cutting import cut_changes
 from git_trim.pieces.model import CutFile, Kind, Piece
 from git_trim.pieces.name_needs import name_needs
+from git_trim.pieces.signature_needs import signature_needs
 from git_trim.pieces.structure_needs import level_needs, structure_needs
 from git_trim.result import Reason
 from git_trim.search.rules import Rules, leaves_with
 from git_trim.settings import Settings
 from git_trim.subject import Subject
 from git_trim.suite import Suite, with_their_helpers
+from git_trim.suspects.blocks import find_empty_blocks
 from git_trim.suspects.cosmetic import find_cosmetic
 from git_trim.suspects.dead import DeadFinder
 from git_trim.suspects.debug import DebugFinder
@@ -57,6 +59,7 @@ class Plan:
         return Rules(
             (
                 *name_needs(self.files, scratch),
+                *signature_needs([file for file in self.files if file.new]),
                 *structure_needs(self.files, {*self.suspects, *self.protected}),
                 *level_needs(self.files, self.level, {*self.protected, *self.scratch_checks}),
                 *(
@@ -111,12 +114,17 @@ def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
     def add(found: Suspicions) -> None:
         plan.suspects = {p: s for p, s in found.items() if p not in plan.protected} | plan.suspects
 
+    def add_empty_blocks() -> None:
+        add({p: s for f in plan.files for p, s in find_empty_blocks(f, plan.suspects).items()})
+
     found: Suspicions = {}
     for file in plan.files:
         if file.new:
             found |= DebugFinder(file, file.new, steps).find() | find_cosmetic(file, plan.protected)
     add(found)
+    add_empty_blocks()
     add(DeadFinder(plan.files, mentions, steps, plan.suspects).find(plan.protected))
+    add_empty_blocks()
     settled = {*plan.suspects, *plan.protected}
     if all(piece in settled or piece.is_prose for piece in plan.pieces):
         plan.suspects = {p: s for p, s in plan.suspects.items() if not s.could_be_the_point}

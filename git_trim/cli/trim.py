@@ -74,7 +74,12 @@ def command(revisions: str | None, interactive: bool, **flags: Any) -> None:
     _print(result, settings.format)
     if result.status is Status.INTERRUPTED:
         sys.exit(130)
-    sys.exit(1 if settings.check and result.removed else 0)
+    if settings.check and result.status is Status.PARTIAL and not result.removed:
+        raise TrimError(
+            "The budget ran out before the suspects were tested.",
+            "Raise --max-runs or --max-time.",
+        )
+    sys.exit(1 if settings.check and result.removed and not result.applied_to else 0)
 
 
 def _open(flags: dict[str, Any]) -> tuple[Repository | None, Settings]:
@@ -102,7 +107,7 @@ def _next_command(
     for word in arguments:
         if word == "--format" or (word == "--env" and result.environments == ("dry-run",)):
             next(arguments)
-        elif word not in ("--json", "--check", "--no-cache", "--env=dry-run"):
+        elif word not in ("--json", "--no-cache", "--env=dry-run"):
             words += [] if word.startswith("--format=") else [word]
     return shlex.join([*words, *ending])
 

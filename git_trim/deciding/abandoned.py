@@ -4,69 +4,88 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from git_trim.command_lines import named_paths
 from git_trim.deciding.judge import Trials
 from git_trim.oracle.observation import Allowances, Observation, object_to
-from git_trim.oracle.oracle import Oracle
-from git_trim.oracle.reference import Finding
+from git_trim.oracle.reference import Finding, Reference, Trial
 from git_trim.oracle.runners import Tally
 from git_trim.pieces.alignment import TOKEN, similarity
-from git_trim.pieces.model import Piece
+from git_trim.pieces.model import Piece, numbers
+from git_trim.plan import Plan
 from git_trim.result import Reason
 from git_trim.subject import Subject
 from git_trim.suspects.marks import Suspicion, Suspicions
 from git_trim.suspects.roles import role_of
+from git_trim.syntax.names import WORD
 from git_trim.trajectory.failures import recorded_failures
 
+# Work that nobody does in the hope of mending a test. A guard or a check may well be an attempt.
 _DELIBERATE = re.compile(
-    r"(?i)^(feat|perf|refactor|docs?|style|chore|build|security)\b|\b(refactor|renam|extract|"
-    r"simplif|tidy|clean|harden|validat|guard|optimi[sz]|speed|deprecat|document|moderni[sz]|"
-    r"dedup|inline|reject|support|implement|prepar)\w*"
+    r"(?i)^(feat|perf|refactor|docs?|style|build|security)\b|\b(refactor|renam|extract|simplif|"
+    r"optimi[sz]|speed|deprecat|document|moderni[sz]|dedup)\w*"
 )
 _TENTATIVE = re.compile(
     r"(?i)\b(tr(y|ying|ied)|attempt\w*|maybe|perhaps|experiment\w*|guess|hypothes\w+|see if|"
     r"might|workaround)\b|\?"
 )
-_TWINS = 0.7
+_TWINS = 0.6
 
 
 class AbandonedFinder:
     def __init__(
-        self, subject: Subject, trials: Trials, oracle: Oracle, reversal: Finding, may_replay: bool
+        self,
+        subject: Subject,
+        plan: Plan,
+        trials: Trials,
+        reference: Reference,
+        reversal: tuple[Trial, Finding],
+        may_replay: bool,
     ) -> None:
-        """`reversal` is how the tests fail without the change."""
-        self._subject, self._trials, self._oracle = subject, trials, oracle
+        """`reversal` is the candidate without the change, and how the tests fail on it."""
+        self._subject, self._plan, self._trials, self._reference = subject, plan, trials, reference
+        self._unfixed, self._reversal = reversal
         self._steps = subject.trajectory.steps
-        self._reversal = reversal
         self._may_replay = may_replay
         self._recorded = recorded_failures(subject.trajectory)
+        self._failing_after = cache(self._still_failing_after)
 
     def find(self, untested: Sequence[Piece], needed: Collection[Piece]) -> Suspicions:
-        """`needed` leaves out mere definitions, which a failed attempt may have supplied."""
-        # The step that made the tests pass, and any after it, cannot have left them failing.
-        last_needed = max((piece.step or 0 for piece in needed), default=len(self._steps) - 1)
-        useful = {piece.step for piece in needed}
-        fixes = [_delta(piece) for piece in needed]
-        failures: dict[int, str | None] = {}
-        found = {}
+        # A failed attempt may have supplied a helper that the fix then used.
+        fixes = [piece for piece in needed if not _is_in_a_new_definition(piece)]
+        last_needed = max((piece.step or 0 for piece in needed), default=0)
+        useful = {piece.step for piece in fixes}
+        deltas = [_delta(piece) for piece in fixes]
+        mended = {
+            _function(piece): piece.step for piece in sorted(fixes, key=lambda p: p.step or 0)
+        }
+        found: Suspicions = {}
         for piece in untested:
-            if (
-                piece.step is None
-                or piece.step >= last_needed
-                or not useful.isdisjoint(piece.steps)
-            ):
+            # The step that made the tests pass, and any after it, cannot have left them failing.
+            if piece.step is None or piece.step >= last_needed or useful & piece.steps:
                 continue
-            if piece.file.change.new is None or _is_a_twin(piece, fixes):
+            follows_up = (mended.get(_function(piece)) or piece.step) < piece.step
+            if follows_up or _is_in_a_new_definition(piece) or not piece.file.change.new:
                 continue
-            for step in sorted(piece.steps):
-                if step not in failures:
-                    failures[step] = self._still_failing_after(step)
-            if all(failures[step] for step in piece.steps):
+            if not _is_a_twin(piece, deltas) and all(map(self._failing_after, sorted(piece.steps))):
+                title = self._steps[piece.step].title[:50]
                 evidence = (
-                    f"After step {piece.step + 1}, {failures[piece.step]} still failed as before."
+                    f"After step {piece.step + 1} ({title}), "
+                    f"{self._failing_after(piece.step)} still failed as before."
                 )
                 found[piece] = Suspicion(Reason.ABANDONED, evidence, needs_sight=True)
+        return self._with_their_helpers(found, untested)
+
+    def _with_their_helpers(self, found: Suspicions, untested: Sequence[Piece]) -> Suspicions:
+        """A new definition is no attempt in itself. It goes if only attempts use it."""
+        going = self._plan.rules.close(numbers(self._plan.suspects), numbers(found)) or ()
+        failed_steps = {piece.step: suspicion for piece, suspicion in found.items()}
+        for piece in untested:
+            if piece.number in going and _is_in_a_new_definition(piece) and piece.step is not None:
+                if piece.step in failed_steps or self._failing_after(piece.step):
+                    unused = Suspicion(Reason.ABANDONED, "Only failed attempts use it.", True)
+                    found[piece] = failed_steps.get(piece.step, unused)
         return found
 
     def _still_failing_after(self, number: int) -> str | None:
@@ -79,7 +98,7 @@ class AbandonedFinder:
         if not (step.commit and self._may_replay):
             return None
         after = self._replay(step.commit)
-        tip = self._oracle.reference.samples[self._reversal.check][0]
+        tip = self._reference.samples[self._reversal.check][0]
         if not object_to(after, [tip], Allowances()) or after.timed_out:
             return None
         previous = (self._steps[number - 1].commit if number else None) or self._subject.span.base
@@ -87,31 +106,35 @@ class AbandonedFinder:
             return self._same_failing_test(after.tally, self._replay(previous), tip)
         if after.tally and not after.failed:
             return None  # The failing test had not been written yet.
-        if any(role_of(path) is Reason.TEST for path in step.paths):
+        if any(role_of(p) is Reason.TEST for p in set(step.paths) - self._trials.borrowed_paths):
             return None  # It may have added tests of its own, and a bare exit status cannot tell.
         if self._fails_for_want_of_the_fix(step.commit, after):
-            if self._fails_for_want_of_the_fix(previous, self._replay(previous)):
+            # A script that came with this step has no "before", but fails as on the unfixed code.
+            scripts = named_paths(self._reversal.check.line, "") & self._trials.borrowed_paths
+            is_new = any(not self._subject.store.entry(previous, path) for path in scripts)
+            if is_new or self._fails_for_want_of_the_fix(previous, self._replay(previous)):
                 return self._reversal.check.label
         return None
 
     def _replay(self, commit: str) -> Observation:
-        return self._oracle.reference.observe(self._trials.of_tree(commit), self._reversal.check)
+        return self._reference.observe(self._trials.of_tree(commit), self._reversal.check)
 
     def _same_failing_test(
         self, after: Tally, seen_before: Observation, tip: Observation
     ) -> str | None:
         before, at_tip = seen_before.tally or Tally(), tip.tally or Tally()
-        unfixed = (self._reversal.seen.tally or Tally()).failed
-        if (
-            not seen_before.tally
-            or after.pass_count > before.pass_count
-            or before.failed - after.failed
-        ):
+        made_progress = after.pass_count > before.pass_count or before.failed - after.failed
+        if not seen_before.tally or made_progress:
             return None  # Its own tests passed, or it mended another.
-        # A test that this very step added counts if it fails on the unfixed code too.
-        is_new = after.pass_count == before.pass_count
-        still = after.failed & (before.failed | (unfixed if is_new else set())) - at_tip.failed
-        still &= at_tip.passed | unfixed if at_tip.passed else still
+        unfixed = self._reference.observe(self._unfixed.candidate, self._reversal.check).tally
+        # A test that the branch itself broke says nothing about what the step was for. If the
+        # unfixed code cannot even load the tests, those that failed before the step count.
+        loads = unfixed and (unfixed.pass_count or unfixed.failed & after.failed)
+        still = after.failed & (unfixed.failed if unfixed and loads else before.failed)
+        is_new = after.pass_count == before.pass_count  # Added by this step, or failing already.
+        still = (still if is_new else still & before.failed) - at_tip.failed
+        if at_tip.passed:
+            still &= at_tip.passed | (unfixed.failed if unfixed else set())
         return min((name for name in still if "_FailedTest" not in name), default=None)
 
     def _fails_for_want_of_the_fix(self, commit: str, seen: Observation) -> bool:
@@ -126,6 +149,27 @@ class AbandonedFinder:
         named = named_paths(self._reversal.check.line, "")
         differences = self._subject.store.differences(commit, self._subject.span.head)
         return not any(path in named or role_of(path) is Reason.TEST for path, _, _ in differences)
+
+
+def _is_in_a_new_definition(piece: Piece) -> bool:
+    """Whether it is, or is inside, a new import, function, class or constant."""
+    new = piece.file.new
+    if not new or not piece.added_code or piece.deleted_code:
+        return False
+    line = piece.added_code[0]
+    function = new.names.functions[line]
+    header = piece.file.adders.get(function.start) if function else (piece, *piece.enclosing)[-1]
+    return bool(
+        header
+        and header.inserted
+        and (function or any(b.line in header.added for b in new.names.bindings))
+    )
+
+
+def _function(piece: Piece) -> object:
+    """The same for pieces in one function; unique for any other."""
+    function = piece.file.new and piece.file.new.names.functions[piece.position]
+    return (piece.path, function) if function else piece
 
 
 def _without_numbers(text: str) -> str:
@@ -145,6 +189,12 @@ def _delta(piece: Piece) -> frozenset[str]:
 
 
 def _is_a_twin(piece: Piece, fixes: Iterable[frozenset[str]]) -> bool:
-    """The same repair in a second place is part of the fix, though no test sees it."""
+    """The same repair in a second place is part of the fix, though no test sees it.
+
+    Names may differ between twins; operators and numbers may not.
+    """
     delta = _delta(piece)
-    return any(similarity(delta, fix) >= _TWINS for fix in fixes)
+    return any(
+        similarity(delta, fix) >= _TWINS and all(WORD.search(token) for token in delta ^ fix)
+        for fix in fixes
+    )

@@ -30,9 +30,10 @@ from git_trim.trajectory.failures import recorded_failures
 # Telling needed from untested changes no result, so without a budget it gets only so much.
 _SURVEY_SECONDS = 300
 _MOST_NESTED_SURVEYED = 40
-_BLIND = (
+_BLIND = Note(
+    "blind",
     "The tests pass with every source change reverted, so they say nothing about this branch. "
-    "Only what plainly does nothing was considered. Add a test that fails without the change."
+    "Only what plainly does nothing was considered. Add a test that fails without the change.",
 )
 
 
@@ -58,7 +59,7 @@ class Decision:
         self._search: Search = Search(plan.rules, self._judge)
         evidence.rulings = self._search.rulings
         self._inert: Pieces = frozenset()  # Removed for reasons that do not rest on the tests.
-        self._reversal: Finding | None = None
+        self._reversal: tuple[Trial, Finding] | None = None  # Unless the tests are blind.
 
     def make(self, subdirectory: str) -> None:
         """Fill in the evidence. Whatever ends the search, only a tree that passed is left there."""
@@ -112,14 +113,13 @@ class Decision:
         return numbers(p for p in pieces if p.file.change.new or not role_of(p.path))
 
     def _look_at_reversal(self, reversal: Trial) -> None:
-        self._reversal = next(self._oracle.judge([reversal], 1))
-        if not self._reversal:
-            self._evidence.is_blind = True
-            self._evidence.notes.insert(0, Note("blind", _BLIND))
-        elif self._reversal.objection.reason is Reason.UNDECIDED:
-            text = f"With the change reverted, {self._reversal}"
-            self._evidence.notes.insert(0, Note("undecided", text))
-            self._evidence.is_blind, self._reversal = True, None
+        finding = next(self._oracle.judge([reversal], 1))
+        if finding and finding.objection.reason is not Reason.UNDECIDED:
+            self._reversal = reversal, finding
+            return
+        note = Note("undecided", f"With the change reverted, {finding}") if finding else _BLIND
+        self._evidence.notes.insert(0, note)
+        self._evidence.is_blind, self._reversal = True, None
 
     def _find_removals(self) -> None:
         plan, search = self._plan, self._search
@@ -183,12 +183,17 @@ class Decision:
         assert self._reversal
         ruled = [(p, r) for p in pieces if (r := self._search.rulings.get(p.number))]
         untested = [piece for piece, ruling in ruled if ruling.passed]
-        needed = [p for p, ruling in ruled if not ruling.passed and not _only_supports(p)]
+        needed = [p for p, ruling in ruled if not ruling.passed]
         if not untested:
             return []
         self._stage("Replaying steps", len({piece.step for piece in untested}))
         finder = AbandonedFinder(
-            self._subject, self._trials, self._oracle, self._reversal, not self._settings.check
+            self._subject,
+            self._plan,
+            self._trials,
+            self._oracle.reference,
+            self._reversal,
+            not self._settings.check,
         )
         found = finder.find(untested, needed)
         self._plan.suspects = found | self._plan.suspects
@@ -211,16 +216,3 @@ class Decision:
 
         self._judge.on_ruling = advance
         advance()
-
-
-def _only_supports(piece: Piece) -> bool:
-    """Whether it is, or is inside, a new import, function or constant, which acts only if used."""
-    new = piece.file.new
-    if not new or not piece.added_code or piece.deleted_code:
-        return False
-    line = piece.added_code[0]
-    function = new.names.functions[line]
-    header = piece.file.adders.get(function.start) if function else piece
-    return bool(
-        header and header.inserted and (function or any(b.line == line for b in new.names.bindings))
-    )

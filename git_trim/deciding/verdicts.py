@@ -109,5 +109,6 @@ def _summary(piece: Piece) -> str:
         return f"{'new' if not change.old else 'changed' if change.new else 'deleted'} {noun}"
     added, deleted = piece.added_code or piece.added, piece.deleted_code or piece.deleted
     lines = [change.new_lines[n] for n in added] + [change.old_lines[n] for n in deleted]
-    first = next(filter(None, map(bytes.strip, lines)), b"blank lines")
+    texts = filter(None, map(bytes.strip, lines))
+    first = min(texts, key=lambda text: text.startswith((b"@", b"#[")), default=b"blank lines")
     return first.decode(errors="replace")[:_LONGEST_SUMMARY]

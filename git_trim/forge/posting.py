@@ -57,7 +57,7 @@ def _post(outcome: Result | TrimError, job: Job, suggest: bool) -> str | None:
             return f"{head[:8]} is not the tip of the request."
         text = _report(outcome, job, request.comment_limit)
         if request.comment(text, create=isinstance(outcome, Result)):
-            _say("The comment is up to date.")
+            _say("Posted the result.")
         if suggest and isinstance(request, github.PullRequest):
             _suggest(request, outcome)
     return None

@@ -108,7 +108,8 @@ class Judge:
 
     def _advise(self, action: str, result: Result, where: str, fix: list[str]) -> bool:
         _list(result, f"found slop in {where}.")
-        _show("To remove it:", _command(*fix))
+        # With --check, the command removes what was listed and nothing more.
+        _show("To remove it:", _command(*fix, "--check"))
         if self._settings.hook == "warn":
             return True
         _show(f"To {action} it as it is:", f"git {action} --no-verify")

@@ -34,6 +34,12 @@ def find_spacers(file: CutFile, new: Outline, hunk: range, pieces: list[Piece]) 
         above, below = paragraph(at - 1), paragraph(at + 1)
         if not below:
             return (tuple(pieces) if opens_blank else ending(at - 1),)
+        if len(above) > 1 and new.text[runs[at - 1][0]].rstrip().endswith(("{", ":")):
+            opens_it = above[0].deleted_code and new.indent(runs[at + 1][0]) > new.indent(
+                runs[at - 1][0]
+            )
+            if opens_it and not any(piece.deleted_code for piece in above[1:]):
+                return below, above[1:]  # A block does not open with a gap.
         if opens_blank or any(piece.deleted_code for piece in above):
             return (below,)
         leaves_a_block = new.indent(runs[at + 1][0]) < new.indent(hunk.start)

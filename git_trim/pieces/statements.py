@@ -22,6 +22,16 @@ LEFTOVER_COMMENT = re.compile(
     r"(TODO|FIXME)(\(\w+\))?\W*(\w+( (this|here|me|later))*)?\W*$|"
     r"(print\w*!?|console\.\w+|dbg!|breakpoint)\()"
 )
+_CODE_IN_A_COMMENT = re.compile(
+    r"\s*(#|//) +(return \S+(, \S+)*( [-+*/] \S+)*|(return )?[\w.:]+\(.*\)|.*\S\);|"
+    r"(let|const|var) .*=.*;?|"
+    r"[\w.\[\]]+ [-+]?= [\w.]+\(.*\)|(if|for|while|else)\b.*[(=].*[:{]|})\s*"
+)
+
+
+def is_commented_code(comment: str) -> bool:
+    lines = comment.splitlines()
+    return bool(lines) and all(map(_CODE_IN_A_COMMENT.fullmatch, lines))
 
 
 class StatementCutter:
@@ -156,7 +166,9 @@ class StatementCutter:
                 header = parent.lines.start if parent else -1
                 if header in self.added and header not in self.partners:
                     self._join((NEW, lines[0]), (NEW, header))
-            elif below is not None and new.is_code(below) and not is_leftover:
+            elif is_leftover or (lines == run and is_commented_code(new.source(run))):
+                continue
+            elif below is not None and new.is_code(below):
                 if self.steps.get(lines[0]) == self.steps.get(below):
                     self._join((NEW, lines[0]), (NEW, below))
 
@@ -191,7 +203,10 @@ class StatementCutter:
         deleters = list(dict.fromkeys(file.deleters[line] for line in hunk.old))
         file.edits.append(list(dict.fromkeys(adders + deleters)))
         deletions = tuple(p for p in deleters if p.deleted_code and not p.added_code)
-        if deletions and (insertions := self._outermost(adders)):
+        depth = min((self.old.indent(n) for p in deletions for n in p.deleted_code), default=0)
+        # What is written after the block has ended replaces nothing in it.
+        within = [p for p in self._outermost(adders) if self.new.indent(p.added_code[0]) >= depth]
+        if deletions and (insertions := tuple(within)):
             file.rewrites.append(Rewrite(deletions, insertions))
         file.spacers += find_spacers(file, self.new, hunk.new, adders)
 

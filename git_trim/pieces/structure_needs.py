@@ -112,7 +112,11 @@ def _control_flow(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
                 if block := piece.enclosing[:1]:
                     yield leaves_with([piece.number], numbers(block))
                 elif JUMP.match(text):
-                    yield from (leaves_with([piece.number], [other.number]) for other in code)
+                    function = new.names.functions[first[0]] or range(len(new.text) + 1)
+                    near = (p for p in code if function.start <= p.position <= function.stop)
+                    for other in near:
+                        if other.position in function or not other.added_code:
+                            yield leaves_with([piece.number], [other.number])
             # A jump that comes back would make the new statements below it unreachable.
             for jump in (line for line in piece.deleted_code if JUMP.match(old.text[line])):
                 below = (n for n in range(file.anchors[jump], len(new.text)) if new.is_code(n))

@@ -97,7 +97,8 @@ def _table(rows: list[Row], style: str, paint: Painter) -> Iterator[str]:
     for row, label in zip(rows, labels, strict=True):
         place = f"{row.location:{place_width}}  {row.size:{size_width}}"
         is_telling = label in ("untested", Reason.DEBUG) or "stray" in row.first.evidence
-        detail = row.first.summary if is_telling else row.first.evidence
+        summaries = shorten(" | ".join(piece.summary for piece in row.pieces[:9]), 160)
+        detail = summaries if is_telling else row.first.evidence
         if paint.is_terminal:
             detail = shorten(detail, max(paint.width - label_width - len(place) - 6, 20))
         yield f"  {paint(f'{label:{label_width}}', style)}  {place}  {paint(visible(detail), DIM)}"

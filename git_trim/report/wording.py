@@ -14,6 +14,7 @@ _RANGES_IN_A_LOCATION = 3
 _UNSEEN = re.compile(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_INERT = (Reason.SCRATCH, Reason.DEBUG, Reason.DEAD, Reason.COSMETIC)
 _CUT_SHORT = {
     Status.PARTIAL: " The budget ran out, so there may be more.",
     Status.INTERRUPTED: " The search was interrupted, so there may be more.",
@@ -53,7 +54,9 @@ def rows(pieces: Iterable[PieceResult]) -> list[Row]:
 
 
 def removed_rows(result: Result) -> list[Row]:
-    return [row for row in rows(result.pieces) if row.first.removed]
+    """Removals that change behaviour come first, so that a shortened list never hides one."""
+    removed = (row for row in rows(result.pieces) if row.first.removed)
+    return sorted(removed, key=lambda row: row.first.reason in _INERT)
 
 
 def untested_rows(result: Result) -> list[Row]:

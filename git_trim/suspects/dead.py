@@ -16,6 +16,9 @@ from git_trim.syntax.names import WORD, Use
 from git_trim.trajectory.model import Step
 
 _READS_ALL_LOCALS = re.compile(r"\b(locals|vars)\(\)|(?<![\w.])(eval|exec)\(|_getframe")
+_SAY_NOTHING_OF_PURPOSE = frozenset(
+    {"helper", "util", "unused", "old", "new", "fix", "try", "debug"}
+)
 
 
 class DeadFinder:
@@ -68,10 +71,20 @@ class DeadFinder:
         step = definition.piece.step
         if definition.reach is not Reach.PUBLIC or step is None:
             return False
-        # "Parse durations" announces `parse_duration`.
+        # "Add parsing of durations" announces `parse_duration`, and "feat:" whatever it adds.
         message = self._steps[step].message.lower()
-        words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", min(definition.names))
-        return len(words) > 1 and all(word.lower()[:5] in message for word in words)
+        words = map(str.lower, re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", min(definition.names)))
+        telling = [word[:4] for word in words if word not in _SAY_NOTHING_OF_PURPOSE]
+        said = {word[:4] for word in WORD.findall(message)}
+        adds = re.search(r"\b(add|implement|introduc|expos|support|provid|new\b)", message)
+        is_described = bool(telling) and (any if adds else all)(word in said for word in telling)
+        return is_described or (message.startswith("feat") and self._is_all_of_its_step(definition))
+
+    def _is_all_of_its_step(self, definition: Definition) -> bool:
+        """Whether the step only adds definitions to the file, so that they are its point."""
+        piece = definition.piece
+        code = (p for p in piece.file.pieces if p.step == piece.step and p.added_code)
+        return all(p.inserted and (p.enclosing or p.inserted.parent is None) for p in code)
 
     def _unused(self, candidates: list[Definition]) -> list[Definition]:
         """The largest subset that nothing outside it names, within the changed files."""

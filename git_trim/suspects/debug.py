@@ -8,7 +8,7 @@ from functools import cached_property
 
 from git_trim.pieces.model import CutFile, Piece
 from git_trim.result import Reason
-from git_trim.suspects.effects import is_harmless, literals, may_change_state, skeleton
+from git_trim.suspects.effects import literals, may_change_state, skeleton
 from git_trim.suspects.marks import Suspicion, Suspicions
 from git_trim.syntax.languages import JUMP
 from git_trim.syntax.names import WORD
@@ -35,7 +35,10 @@ _MARKER = re.compile(
     r"(?![a-z])(?! (mode|log|output|level|build|is|enabled))"
 )
 _THROWAWAY = re.compile(r"^\s*import .*;|\(locals\(\)\)|\b(\w+)={\1!r}")
-_LABELLED_VALUE = re.compile(r"[:=>]\s*($|{|%|\${)|^\W*(?i:enter|exit|leav|call|in |at )")
+_LABELLED_VALUE = re.compile(
+    r"[:=>]\s*($|{|%|\${)|^\W*(?i:enter|exit|leav|call|in |at |"
+    r"inside|reached|got |before|after|about to)"
+)
 _INSPECTS = re.compile(
     r"\b(repr|type|typeof|locals|vars|inspect|stringify|__LINE__|__func__)\b|!r}|%r|:#?\?}"
 )
@@ -70,19 +73,7 @@ class DebugFinder:
         for piece, statement in inserted:
             if not statement.is_compound and (suspicion := self._statement(piece, statement)):
                 self._found[piece] = suspicion
-        for piece, statement in reversed(inserted if self._found else []):  # Inner blocks first.
-            if statement.is_compound and (suspicion := self._block(piece, statement)):
-                self._found[piece] = suspicion
         return self._found
-
-    def _block(self, piece: Piece, statement: Statement) -> Suspicion | None:
-        header = skeleton(self._new.source(piece.added_code))
-        if not (keyword := _BRANCH.match(header)) or not is_harmless(header[keyword.end() :]):
-            return None
-        inner = [other for other in self._file.pieces_within(statement) if other is not piece]
-        if inner and all(other in self._found for other in inner):
-            return self._found[inner[0]]._replace(evidence="Holds only debug output.", prints=())
-        return None
 
     def _statement(self, piece: Piece, statement: Statement) -> Suspicion | None:
         code = self._new.source(statement.lines)
@@ -128,21 +119,15 @@ class DebugFinder:
             or any(map(_LABELLED_VALUE.search, texts))
             or not set(scope).isdisjoint(words)
         )
-        if self._file.change.old is None:  # Nothing shows what a new file should print.
-            is_out_of_place = is_said_temporary or bool(_INSPECTS.search(code))
-        else:
-            function = new.names.functions[statement.lines.start]
-            is_in_new_code = bool(function and self._file.opens_a_new_block(function.start))
-            is_out_of_place = looks_temporary or not (self._prints or is_in_new_code)
-        if not is_out_of_place or not self._interrupts_quiet_code(statement):
-            return None
-        return Suspicion(
-            Reason.DEBUG,
-            "Prints from code that otherwise prints nothing.",
-            could_be_the_point=True,
-            # A plain sentence that a check shows may well be wanted.
-            prints=_printed_texts(texts) if looks_temporary else (),
-        )
+        # Nothing shows what a new file should print, so that takes a surer sign.
+        is_sure = is_said_temporary or bool(_INSPECTS.search(code))
+        if looks_temporary if self._file.change.old else is_sure:
+            if self._interrupts_quiet_code(statement):
+                evidence = "Prints from code that otherwise prints nothing."
+                return Suspicion(
+                    Reason.DEBUG, evidence, could_be_the_point=True, prints=_printed_texts(texts)
+                )
+        return None
 
     @cached_property
     def _prints(self) -> bool:
@@ -183,10 +168,11 @@ class DebugFinder:
         if self._printed_before(function):
             return False
         returns_a_value = re.search(r"\breturn [^;\s]|\) -> (?!None)", self._new.source(function))
-        old_lines = sum(self._new.is_code(n) and n not in self._file.adders for n in function)
-        return bool(returns_a_value) or (
-            old_lines > 2 and not _PROGRAM.search(self._file.change.path)
-        )
+        adders, text = self._file.adders, self._new.text
+        other = [n for n in function if self._new.is_code(n) and not _PRINT.search(text[n])]
+        # In a file that prints, new lines may be there to print.
+        works = len([n for n in other if not (self._prints and n in adders)]) > 2
+        return bool(returns_a_value) or (works and not _PROGRAM.search(self._file.change.path))
 
 
 def _printed_texts(texts: list[str]) -> tuple[str, ...]:

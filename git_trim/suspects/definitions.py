@@ -35,7 +35,7 @@ class Definition(NamedTuple):
 
 
 _EXPORTED = re.compile(
-    r"(?m)^\s*(export|public|protected|extern|pub(?!\())\b|\b(override|virtual)\b"
+    r"(?m)^\s*(export|declare|public|protected|extern|pub(?!\())\b|\b(override|virtual)\b"
 )
 _DECORATED = re.compile(r"(?m)^\s*(@(?!staticmethod)|#\[(?!allow|derive|inline|must_use|doc))")
 _KEPT_ON_PURPOSE = re.compile(
@@ -43,10 +43,19 @@ _KEPT_ON_PURPOSE = re.compile(
 )
 _CALLED_BY_THE_RUNTIME = re.compile(
     r"__\w+__|main|init|constructor|toString|toJSON|valueOf|then|serialVersionUID|React|"
-    r"_(repr|missing|ipython)_\w*|(read|write)(Object|Resolve|Replace)|_[A-Z]+_SOURCE|NDEBUG"
+    r"_(repr|missing|ipython)_\w*|(read|write)(Object|Resolve|Replace)|_[A-Z]+_SOURCE|NDEBUG|"
+    r"\w+_(IRQ)?Handler|\w+_isr|(Java|JNI|PyInit|luaopen|Init|LLVMFuzzer)_?\w+|(lambda_)?handler"
 )
 _ACTS_ON_IMPORT = frozenset({"readline", "rlcompleter", "site", "faulthandler"})
-_READ_BY_A_FRAMEWORK = re.compile(r"(^|[/_])(settings|conf|config|defaults|urls)([/._]|$)")
+_READ_BY_A_FRAMEWORK = re.compile(
+    r"(^|[/_.])(settings|conf|config|defaults|urls|hooks|tasks|fabfile)([/._]|$)|"
+    r"(^|/)(migrations?|versions|commands|plugins|extensions|handlers|routes|pages|templatetags)/"
+)
+# A Rust trait acts without being named, and only its path could tell it from a type.
+_SURELY_NO_TRAIT = re.compile(
+    r"[a-z_\d]+|[A-Z_\d]+|(Hash|BTree)(Map|Set)|Vec\w*|BinaryHeap|LinkedList|A?[Rr]c|(Ref)?Cell|"
+    r"Mutex|RwLock|Cow|Instant|Duration|SystemTime|Path(Buf)?|File|Ordering|Range\w{0,2}|Reverse"
+)
 _HAS_BASES = re.compile(
     r"class \w+\s*(\((?!\s*(object|\w*Exception|\w*Error|NamedTuple|Enum)?\s*\))|"
     r":\s*(public|\w+\s*{))|"
@@ -58,7 +67,7 @@ _COUNTER = re.compile(r"(\w+)\s*(?:\+\+|[-+]= *\d+);?$")
 
 def find_definitions(file: CutFile) -> Iterator[Definition]:
     old, new = file.old, file.new
-    if not (old and new):
+    if not (old and new) or file.change.path.endswith((".d.ts", ".pyi")):
         return
     bindings: dict[int, list[Binding]] = {}
     for binding in new.names.bindings:
@@ -68,6 +77,8 @@ def find_definitions(file: CutFile) -> Iterator[Definition]:
         statement = new.owners.get(code[0]) if code else None
         if not statement or _KEPT_ON_PURPOSE.search(new.source(code)):
             continue
+        if any(new.text[s.lines.start].startswith("declare ") for s in statement.lineage()):
+            continue  # TypeScript merges it into a declaration elsewhere.
         bound = [b for line in code for b in bindings.get(line, ()) if b.role is not Role.PARAMETER]
         if bound and all(binding.role is Role.IMPORT for binding in bound):
             found = _import(piece, old, new, statement, bound)
@@ -88,7 +99,7 @@ def _import(
     names = frozenset(binding.name for binding in bound) - before
     if not names or not before <= set(WORD.findall(text)) or ";" in text.strip().rstrip(";"):
         return None
-    if piece.path.endswith((".pyi", ".h", ".hpp")) or _EXPORTED.search(text):
+    if _EXPORTED.search(text):
         return None
     if names & {"_", "React", *_ACTS_ON_IMPORT} or any(
         f"{name} as {name}" in text for name in names
@@ -98,8 +109,14 @@ def _import(
         return None  # It probes for the module.
     source = re.match(r"\s*(?:from|import) (\w*)", text)
     is_standard = new.language is not PYTHON or (source and source[1] in sys.stdlib_module_names)
-    if piece.path.endswith("__init__.py") and not is_standard:
-        return None  # A package exports what it imports.
+    # An import may act without being named. One that is named was surely added for that.
+    may_act_unnamed = (
+        piece.path.endswith((".h", ".hpp"))
+        or (piece.path.endswith("__init__.py") and not (is_standard and any(new.names.functions)))
+        or (new.language is RUST and not all(map(_SURELY_NO_TRAIT.fullmatch, names)))
+    )
+    if may_act_unnamed and not all(map(new.names.uses.get, names)):
+        return None
     reach = Reach.FILE if is_standard else Reach.PROJECT
     return Definition(piece, [piece], names, Role.IMPORT, reach, bound[0].line)
 
@@ -137,17 +154,14 @@ def _declaration(
     reach = _reach(piece.path, new, first, header)
     if first.role is Role.VARIABLE:
         bound = [binding for binding in bound if binding.scope == first.scope]
-        if not _only_stores_a_value(piece.path, skeleton(text), statement, first, reach):
+        if not _only_stores_a_value(skeleton(text), statement):
             return None
     else:
         bound = [first]
         if reach is Reach.PUBLIC and _HAS_BASES.search(header):
             return None  # Subclassing can register a class.
-    if first.owner and reach is Reach.PUBLIC:
-        class_header = new.text[first.owner.range().start.line]
-        if first.role is Role.VARIABLE or _HAS_BASES.search(class_header):
-            return None  # A base class or a framework may be what reads it.
-    if reach is Reach.PUBLIC and new.language in (GO, JAVA, RUST):
+    is_an_export = first.owner or new.language in (GO, JAVA, RUST)
+    if reach is Reach.PUBLIC and (is_an_export or _READ_BY_A_FRAMEWORK.search(piece.path)):
         return None
     names = frozenset(binding.name for binding in bound)
     return Definition(
@@ -164,12 +178,8 @@ def _declares(statement: Statement, first: Binding, header: str) -> bool:
     )
 
 
-def _only_stores_a_value(
-    path: str, bare: str, statement: Statement, first: Binding, reach: Reach
-) -> bool:
+def _only_stores_a_value(bare: str, statement: Statement) -> bool:
     target, equals, value = bare.partition("=")
-    if reach is Reach.PUBLIC and _READ_BY_A_FRAMEWORK.search(path):
-        return False
     if statement.node.kind() == "preproc_def":
         return bool(
             re.match(r"#\s*define \w+ +\S", bare)

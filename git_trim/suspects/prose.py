@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from git_trim.pieces.model import CutFile, Piece
-from git_trim.pieces.statements import LEFTOVER_COMMENT
+from git_trim.pieces.statements import LEFTOVER_COMMENT, is_commented_code
 from git_trim.result import Reason
 from git_trim.suspects.marks import Protection, Suspicion, Suspicions
 from git_trim.syntax.languages import PYTHON
@@ -106,4 +106,14 @@ def _is_disabled_code(piece: Piece, text: str) -> bool:
         line.strip().lstrip("#/* ").rstrip("*/ ") for line in text.splitlines() if line.strip()
     ]
     replaced = {old.text[line].strip() for line in piece.file.deleters} if old else set()
-    return bool(LEFTOVER_COMMENT.match(text.lstrip()) or (lines and replaced.issuperset(lines)))
+    # Code beside a comment in words is an example.
+    comments = piece.file.new.comments if piece.file.new else ()
+    stands_alone = all(
+        n not in comments for n in (piece.position - 1, *(n + 1 for n in piece.added[-1:]))
+    )
+    is_old = lines and replaced.issuperset(lines)
+    return bool(
+        LEFTOVER_COMMENT.match(text.lstrip())
+        or is_old
+        or (stands_alone and is_commented_code(text))
+    )

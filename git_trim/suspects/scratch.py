@@ -78,8 +78,10 @@ class ScratchFinder:
             is_in_docs = role_of(posixpath.dirname(path) + "/x") is Reason.DOCS
             is_note = _NOTES.search(name) and not is_in_docs
             if (is_note or is_loose_text) and not self._is_announced(name):
-                return _scratch("The agent's notes to itself.", could_be_the_point=not is_note)
-        if at_the_top and _OUTPUT.search(name):
+                evidence = "The agent's notes to itself." if is_note else "Loose text or output."
+                return _scratch(evidence, could_be_the_point=not is_note)
+        is_a_build = "." not in name and not change.is_text and _SCRATCH_NAME.search(name)
+        if at_the_top and (is_a_build or _OUTPUT.search(name)):
             return _scratch("Saved output.")
         is_an_example = role is Reason.DOCS and not name.startswith(("debug", "repro"))
         if change.is_text and not is_an_example and self._is_script(change):
@@ -113,12 +115,17 @@ class ScratchFinder:
         if not (_SCRIPT.search(name) or text.startswith("#!")) or _ENTRY_POINT_NAME.match(name):
             return False
         if TEST_NAME.match(name):
-            return name.startswith("test") and self._keeps_tests_elsewhere(path)
+            is_conventional = name.startswith("tests.") or name.endswith(".go")
+            is_loose = name.startswith("test") or (
+                "/" not in path and not name.startswith("conftest")
+            )
+            return is_loose and not is_conventional and self._keeps_tests_elsewhere(path)
         if path in self._started and not self._project_has_tests():
             return False
         runs = bool(_HAS_ENTRY_POINT.search(text)) or name.endswith((".sh", ".ipynb"))
         if _SURELY_SCRATCH_NAME.match(name):
-            return runs or "/" not in path or bool(_ACTS_ON_LOAD.search(text))
+            is_a_helper = "/" not in path and not re.match(r"te?mp_", name)
+            return runs or is_a_helper or bool(_ACTS_ON_LOAD.search(text))
         if _TAKES_OPTIONS.search(text):
             return False
         if _PLACE_FOR_PROGRAMS.search(path):
@@ -129,9 +136,9 @@ class ScratchFinder:
 
     def _is_announced(self, name: str) -> bool:
         """A commit message that names a file means it, unless the name itself says scratch."""
-        return name in self._messages and not (
-            _SURELY_SCRATCH_NAME.match(name) or _NOTES.search(name)
-        )
+        stem = re.sub(r"[\W_]+", "[-_ ]", posixpath.splitext(name)[0])
+        is_named = re.search(rf"(?i)\b{stem}(\b|ing|ment)", self._messages)
+        return bool(is_named) and not (_SURELY_SCRATCH_NAME.match(name) or _NOTES.search(name))
 
     def _project_has_tests(self) -> bool:
         paths = (*self._mentions.base_paths, *(c.path for c in self._changes if "/" in c.path))
@@ -154,8 +161,8 @@ class ScratchFinder:
         if any(posixpath.dirname(test) == folder for test in loose):
             return False
         beside_source = any("/" in test for test in loose)
-        if folder and self._mentions.base_has_folder(path.partition("/")[0]):
-            return has_folder and not beside_source and not path.endswith(("tests.py", "tests.rs"))
+        if folder and not folder.startswith("test_"):
+            return has_folder and not beside_source
         return has_folder or beside_source
 
     def _unreferenced(self, found: Collection[str]) -> list[str]:

@@ -42,7 +42,7 @@ def test_the_readmes_first_command_installs_and_trims_the_example(source):
     bare = {"PATH": f"{python}:{Path(shutil.which('git')).parent}:{os.defpath}"}
     done = source.run("sh", "-ec", blocks("README.md", "sh")[0], env=bare, timeout=900)
     assert done.returncode == 0, done.stderr
-    assert re.search(r"scratch.*dead.*abandoned.*debug.*untested", done.stdout, re.DOTALL)
+    assert re.search(r"abandoned.*scratch.*dead.*debug.*untested", done.stdout, re.DOTALL)
 
 
 def test_it_installs_from_a_git_url_with_its_plugins_and_man_page(source, tmp_path):

@@ -115,3 +115,7 @@ def test_exit_status_125_keeps_the_piece_and_is_not_cached(sloppy, tmp_path):
     assert pieces(sloppy.trim(test=test), reason="undecided", removed=False)
     (tmp_path / "mended").touch()
     assert pieces(sloppy.trim(test=test), reason="debug", removed=True)
+
+
+def test_check_gives_no_answer_if_the_budget_ends_before_the_suspects_are_tested(sloppy):
+    assert sloppy.trim("--check", "--max-runs", "1", status=2)["status"] == "partial"

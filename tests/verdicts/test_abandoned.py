@@ -66,3 +66,45 @@ def test_an_untested_twin_of_the_fix_stays(repo, removed):
     repo.commit({"calc.py": twin})
     repo.commit({"calc.py": fixed(twin)})
     assert removed() == []
+
+
+@pytest.mark.parametrize("check", ["assert add(2, 3) == 5", "print(add(2, 3))"])
+def test_an_attempt_that_came_with_its_reproduction_goes(repo, check):
+    repo.start({"calc.py": BASE, "tests/test_calc.py": OLD})
+    repo.commit({"calc.py": TRIED, "repro.py": f"from calc import add\n{check}\n"})
+    repo.commit({"calc.py": fixed(TRIED)})
+    document = repo.trim(test="python repro.py")
+    assert [piece["reason"] for piece in pieces(document, removed=True)] == ["abandoned", "scratch"]
+
+
+def test_a_guard_in_a_new_helper_that_the_fix_then_uses_stays(repo, removed):
+    helper = "\n\ndef _sum(a, b):\n    if a is None:\n        return b\n    return a + b\n"
+    repo.commit({"tests/test_calc.py": NEW})
+    repo.commit({"calc.py": BASE + helper})
+    repo.commit({"calc.py": BASE.replace("return a - b", "return _sum(a, b)") + helper})
+    assert removed() == []
+
+
+def test_a_helper_goes_with_the_attempt_that_used_it(repo, removed):
+    tried = TRIED.replace("int(a)", "whole(a)") + "\n\ndef whole(a):\n    return int(a)\n"
+    repo.commit({"tests/test_calc.py": NEW})
+    repo.commit({"calc.py": tried})
+    repo.commit({"calc.py": fixed(tried)})
+    assert [reason for reason, _ in removed()] == ["abandoned"] * 3
+
+
+def test_work_on_a_finished_feature_stays_while_another_test_fails(repo, removed):
+    other = "\n\ndef test_twice():\n    from calc import twice\n    assert twice(1, 2) == 3\n"
+    repo.commit({"tests/test_calc.py": NEW + other})
+    repo.commit({"calc.py": fixed(BASE)})
+    repo.commit({"calc.py": fixed(TRIED)})
+    repo.commit({"calc.py": fixed(TRIED).replace("b = a - b", "b += a")})
+    assert removed() == []
+
+
+def test_a_test_that_the_branch_itself_broke_makes_nothing_abandoned(repo):
+    repo.start({"calc.py": BASE, "tests/test_calc.py": OLD + "\n\ndef test_other():\n    pass\n"})
+    repo.commit({"calc.py": BASE.replace("return a - b", "return 0")})
+    repo.commit({"calc.py": TRIED.replace("return a - b", "return 0")})
+    repo.commit({"calc.py": fixed(TRIED), "tests/test_calc.py": NEW})
+    assert not pieces(repo.trim(test="python -m pytest"), removed=True)

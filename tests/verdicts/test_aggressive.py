@@ -84,6 +84,22 @@ CASES = {
         -        return hash(self.a)
         +        return hash(self.b)
         """,
+    "code after a rewritten function": """
+        .def f(a, b):
+        -    return a - b
+        +    r = needed(a)
+        +    return r
+        !if __name__ == "__main__":
+        !    run()
+        """,
+    "not a call that follows a new signature": """
+        -def f(x):
+        +def f(x, needed):
+        .    pass
+        .def g():
+        -    return f(1)
+        +    return f(1, 0)
+        """,
     "not half of a move": """
         .def f(arguments):
         +    arguments.extend(needed)

@@ -24,7 +24,15 @@ def verdicts(new, project=PROJECT, **settings):
 @pytest.mark.parametrize(
     "path",
     [
-        *("repro.py", "test_issue.py", "check_sum.py", "poke.py", "pkg/debug_add.py", "try.sh"),
+        *(
+            "repro.py",
+            "test_issue.py",
+            "check_sum.py",
+            "poke.py",
+            "pkg/debug_add.py",
+            "run_test.sh",
+            "try.sh",
+        ),
         *("calc.py.bak", "tests/test_calc.py.orig", "NOTES.md", "FIX_SUMMARY.md", "output.txt"),
         *("run.log", "test_app/models.py", "scratch/data.json", "examples/debug_issue.py"),
     ],
@@ -52,6 +60,8 @@ def test_protected_even_when_aggressive(path, reason):
         ("scripts/release.py", SCRIPT),
         ("convert.py", f"import argparse\n{SCRIPT}print(argparse)\n"),
         ("pkg/__main__.py", SCRIPT),
+        ("temp_sensor.py", "class Sensor(Device):\n    pass\n"),
+        ("other/tests.py", SCRIPT),
         ("data/table.json", "{}\n"),
     ],
 )

@@ -98,6 +98,34 @@ SLOP = {
         .module.exports = { f };
         """,
     ),
+    "no gap at the top of a block": (
+        "m.js",
+        """
+        -const f = (a) => a;
+        +const f = (a) => {
+        !  console.log('DEBUG', a);
+        !
+        +  return a + 1;
+        +};
+        """,
+    ),
+    "an earlier try, commented out": (
+        "m.rs",
+        ".fn f(a: u8) -> u8 {\n!    // let d = old(a);\n+    go(a);\n.    a\n.}",
+    ),
+    "code that is switched off": ("m.c", ".int a;\n!#if 0\n!int b = f();\n!#endif"),
+    "a header's include": (
+        "m.h",
+        '!#include <stdio.h>\n.int f(int a) {\n!    puts("DEBUG");\n.    return a;\n.}',
+    ),
+    "a whole import block": (
+        "m.go",
+        '.package m\n!import (\n!\t"fmt"\n!)\n.func F() {\n!\tfmt.Println("DEBUG")\n.}',
+    ),
+    "prints in a new method": (
+        "m.py",
+        ".f(1)\n+def f(size):\n!    print('f', size)\n+    trim(size)\n+    store(size)",
+    ),
     "typescript": (
         "m.ts",
         """
@@ -210,6 +238,21 @@ DELIBERATE = {
         "+def f(a):\n+    print('kernel: waiting')\n+    return a\n+f(1)",
     ),
     "relayed output": ("m.py", ".f(1)\n+def f(a):\n+    sys.stderr.write(a.text)\n+    return a"),
+    "a plain sentence": ("m.py", ".def f(a):\n+    print('Done.')\n.    return a"),
+    "a trait's import": ("m.rs", "+use std::io::Write;\n.fn f() {\n+    out().flush();\n.}"),
+    "a migration": ("db/versions/age.py", "+revision = 'a1'\n+def upgrade():\n+    pass"),
+    "a server's settings": ("gunicorn.conf.py", ".bind = ''\n+workers = 4"),
+    "a merged declaration": (
+        "m.ts",
+        ".export {};\n+declare global {\n+  interface Window {\n+  }\n+}",
+    ),
+    "a public method": ("m.py", ".class A:\n.    x = 1\n+    def peek(self):\n+        pass"),
+    "an interrupt handler": ("m.c", ".int a;\n+void SysTick_Handler(void) {\n+}"),
+    "a package's standard import": ("pkg/__init__.py", ".x = 1\n+from os.path import join"),
+    "an example in a comment": (
+        "m.py",
+        ".def f(a):\n+    # Like this:\n+    # g(1)\n+    g(a)\n.    return a",
+    ),
     "logging": ("m.py", ".def f(a):\n+    logger.debug('got %s', a)\n.    return a"),
     "a print with an effect": ("m.py", ".def f(a):\n+    print('DEBUG', a.pop())\n.    return a"),
     "printing to a file": ("m.py", ".def f(a, out):\n+    print(a, file=out)\n.    return a"),

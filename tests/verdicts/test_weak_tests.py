@@ -140,6 +140,21 @@ def test_a_name_in_a_commit_message_is_not_dead(repo):
     assert repo.trim()["status"] == "clean"
 
 
+@pytest.mark.parametrize(
+    ("message", "files"),
+    [
+        ("feat: export", {"calc.py": FIXED + "\n\ndef to_csv(a):\n    return a\n"}),
+        ("Add parsing", {"calc.py": FIXED + "\n\ndef parse_duration(a):\n    return a\n"}),
+        ("Add deploy script", {"deploy.sh": "rsync . host:\n"}),
+    ],
+)
+def test_what_a_commit_announces_stays(repo, message, files):
+    repo.start({"calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"calc.py": FIXED})
+    repo.commit(files, message)
+    assert repo.trim()["status"] == "clean"
+
+
 def counting(tmp_path, body):
     """A check that knows how often `state` has come up."""
     return (
