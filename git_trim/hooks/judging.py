@@ -109,7 +109,7 @@ class Judge:
     def _advise(self, action: str, result: Result, where: str, fix: list[str]) -> bool:
         _list(result, f"found slop in {where}.")
         # With --check, the command removes what was listed and nothing more.
-        _show("To remove it:", _command(*fix, "--check"))
+        _show("To remove it:", _command(fix[0], "--check", *fix[1:]))
         if self._settings.hook == "warn":
             return True
         _show(f"To {action} it as it is:", f"git {action} --no-verify")

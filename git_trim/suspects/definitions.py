@@ -160,6 +160,9 @@ def _declaration(
         bound = [first]
         if reach is Reach.PUBLIC and _HAS_BASES.search(header):
             return None  # Subclassing can register a class.
+    headers = (new.text[outer.lines.start] for outer in statement.lineage())
+    if first.role is Role.VARIABLE and first.owner and any(map(_HAS_BASES.search, headers)):
+        return None  # A base class from a library may be what reads it.
     is_an_export = first.owner or new.language in (GO, JAVA, RUST)
     if reach is Reach.PUBLIC and (is_an_export or _READ_BY_A_FRAMEWORK.search(piece.path)):
         return None

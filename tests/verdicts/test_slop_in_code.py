@@ -253,6 +253,10 @@ DELIBERATE = {
         "m.py",
         ".def f(a):\n+    # Like this:\n+    # g(1)\n+    g(a)\n.    return a",
     ),
+    "a base class's attribute": (
+        "m.py",
+        ".class A(Pool):\n.    def f(self):\n+        self._limit = 5\n.        go()",
+    ),
     "logging": ("m.py", ".def f(a):\n+    logger.debug('got %s', a)\n.    return a"),
     "a print with an effect": ("m.py", ".def f(a):\n+    print('DEBUG', a.pop())\n.    return a"),
     "printing to a file": ("m.py", ".def f(a, out):\n+    print(a, file=out)\n.    return a"),
