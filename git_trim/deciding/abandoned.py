@@ -31,6 +31,7 @@ _TENTATIVE = re.compile(
     r"might|workaround)\b|\?"
 )
 _TWINS = 0.6
+_IN_ANY_STATEMENT = frozenset(".,;:(){}")
 
 
 class AbandonedFinder:
@@ -65,8 +66,9 @@ class AbandonedFinder:
             # The step that made the tests pass, and any after it, cannot have left them failing.
             if piece.step is None or piece.step >= last_needed or useful & piece.steps:
                 continue
-            follows_up = (mended.get(_function(piece)) or piece.step) < piece.step
-            if follows_up or _is_in_a_new_definition(piece) or not piece.file.change.new:
+            if _is_in_a_new_definition(piece) or not piece.file.change.new:
+                continue
+            if self._follows_up(piece.step, mended.get(_function(piece))):
                 continue
             if not _is_a_twin(piece, deltas) and all(map(self._failing_after, sorted(piece.steps))):
                 title = self._steps[piece.step].title[:50]
@@ -76,6 +78,13 @@ class AbandonedFinder:
                 )
                 found[piece] = Suspicion(Reason.ABANDONED, evidence, needs_sight=True)
         return self._with_their_helpers(found, untested)
+
+    def _follows_up(self, step: int, mended_in: int | None) -> bool:
+        """Whether the function was mended earlier, while tests for other work kept failing."""
+        if mended_in is None or mended_in >= step:
+            return False
+        commit = self._steps[mended_in].commit
+        return not (commit and self._may_replay) or self._replay(commit).failed
 
     def _with_their_helpers(self, found: Suspicions, untested: Sequence[Piece]) -> Suspicions:
         """A new definition is no attempt in itself. It goes if only attempts use it."""
@@ -180,6 +189,7 @@ def _delta(piece: Piece) -> frozenset[str]:
     change = piece.file.change
     old, new = (
         set(TOKEN.findall(b"".join(text[line] for line in lines).decode(errors="replace")))
+        - _IN_ANY_STATEMENT
         for text, lines in (
             (change.old_lines, piece.deleted_code),
             (change.new_lines, piece.added_code),

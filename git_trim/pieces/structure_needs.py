@@ -13,7 +13,8 @@ from git_trim.syntax.names import Scope
 
 _SHORTEST_MOVED_LINE = 12
 _CONTRACTS = (
-    ("__eq__", "__ne__", "__hash__", "__lt__", "__le__", "__gt__", "__ge__"),
+    ("__eq__", "__ne__", "__hash__"),
+    ("__eq__", "__lt__", "__le__", "__gt__", "__ge__"),
     ("__getstate__", "__setstate__"),
     ("__enter__", "__exit__"),
     ("equals", "hashCode", "compareTo"),
@@ -136,10 +137,13 @@ def _contracts(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
     members = []
     for piece in file.pieces:
         scope, function = names.scopes[piece.position], names.functions[piece.position]
-        contract = next((c for c in _CONTRACTS if scope and scope[-1] in c), None)
-        if contract and function and piece not in loose:
-            if piece.deleted_code or function.start in piece.added:
-                members.append(((contract, classes.get(function.start)), piece))
+        if (
+            function
+            and piece not in loose
+            and (piece.deleted_code or function.start in piece.added)
+        ):
+            owner = classes.get(function.start)
+            members += [((c, owner), piece) for c in _CONTRACTS if scope[-1] in c]
     for group in _grouped(members):
         yield from together(numbers(group))
 
