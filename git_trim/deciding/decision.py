@@ -168,12 +168,9 @@ class Decision:
                 time.monotonic() + _SURVEY_SECONDS + 10 * self._oracle.reference.seconds
             )
             nested = [[n for layer in nested for n in layer][:_MOST_NESTED_SURVEYED]]
-        steps = [step for step in by_step(pieces) if 1 < len(step) < len(pieces)]
-        self._stage(
-            "Finding what the tests need", len(steps) + len(outermost) + sum(map(len, nested))
-        )
+        self._stage("Finding what the tests need", len(outermost) + sum(map(len, nested)))
         try:
-            survey(self._search, steps, [outermost, *nested])
+            survey(self._search, by_step(pieces), [outermost, *nested])
         except OutOfBudget:
             self._evidence.status = Status.PARTIAL
         finally:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -16,11 +16,14 @@ _NARROWEST_ROUND, _WIDEST_ROUND = 4, 32
 # Above this share of needed units, testing them singly takes the fewest runs (Ungar 1960).
 _GROUPING_LIMIT = 0.38
 _PATIENCE = 4
+_FEWEST_STEPS_GROUPED = 8
 
 
 def remove_suspects(search: Search, suspects: Sequence[int]) -> None:
     """All in one run; only if that fails, look for those that must stay."""
-    _GroupTester(search, [[piece] for piece in suspects], optimism=len(suspects)).run()
+    _GroupTester(
+        search, [[piece] for piece in suspects], search.remove_each, optimism=len(suspects)
+    ).run()
     sweep(search, suspects)
 
 
@@ -28,9 +31,9 @@ def remove_untested(search: Search, pieces: Sequence[int], levels: Sequence[list
     """Coarse to fine. `levels` groups the pieces, first by step."""
     for depth, units in enumerate(levels):
         if len(units) < len(pieces):
-            _GroupTester(search, units, gives_up=depth > 0).run()
+            _GroupTester(search, units, search.remove_each, gives_up=depth > 0).run()
     unblamed = [[piece] for piece in pieces if piece not in search.culprits]
-    _GroupTester(search, unblamed, gives_up=True, starts_whole=False).run()
+    _GroupTester(search, unblamed, search.remove_each, gives_up=True, starts_whole=False).run()
     sweep(search, pieces)
 
 
@@ -50,8 +53,10 @@ def survey(search: Search, steps: Sequence[Unit], layers: Sequence[Unit]) -> Non
         ruling = search.rulings.get(piece)
         return piece not in search.removed and not (ruling and ruling.passed)
 
-    for batch in _rounds(filter(None, map(search.remaining, steps))):
-        search.probe(batch)
+    if len(steps) >= _FEWEST_STEPS_GROUPED:
+        _GroupTester(search, steps, search.probe, gives_up=True, starts_whole=False).run()
+    else:
+        search.probe([step for step in steps if 1 < len(step) < sum(map(len, steps))])
     for layer in layers:
         for pieces in _rounds(filter(is_open, layer)):
             search.probe([[piece] for piece in pieces])
@@ -72,11 +77,12 @@ class _GroupTester:
         self,
         search: Search,
         units: Iterable[Unit],
+        attempt: Callable[[Sequence[Unit]], list[Ruling]],
         optimism: int = 0,
         gives_up: bool = False,
         starts_whole: bool = True,
     ) -> None:
-        self._search = search
+        self._attempt = attempt
         self._queue = deque[Unit](filter(None, map(search.remaining, units)))
         self._gives_up = gives_up
         self._optimism = optimism
@@ -94,7 +100,7 @@ class _GroupTester:
             elif needed_share < _GROUPING_LIMIT:
                 self._try_group(self._take(max(round(0.7 / needed_share), 2)))
             else:
-                for ruling in self._search.remove_each(self._take(width)):
+                for ruling in self._attempt(self._take(width)):
                     self._cleared += ruling.passed
                     self._kept += not ruling.passed
                 width = min(2 * width, _WIDEST_ROUND)
@@ -102,14 +108,14 @@ class _GroupTester:
     def _take(self, count: int) -> list[Unit]:
         return [self._queue.popleft() for _ in range(min(count, len(self._queue)))]
 
-    def _remove(self, units: list[Unit]) -> Ruling:
-        ruling = self._search.remove_each([list(chain.from_iterable(units))])[0]
+    def _try(self, units: list[Unit]) -> Ruling:
+        ruling = self._attempt([list(chain.from_iterable(units))])[0]
         self._cleared += len(units) * ruling.passed
         return ruling
 
     def _try_group(self, units: list[Unit]) -> None:
         was_a_long_shot = self._failures_name_culprits and not self._optimism
-        if (ruling := self._remove(units)).passed:
+        if (ruling := self._try(units)).passed:
             return
         blamed = [unit for unit in units if not ruling.culprits.isdisjoint(unit)]
         self._failures_name_culprits = 0 < 2 * len(blamed) <= len(units)
@@ -126,7 +132,7 @@ class _GroupTester:
         """Narrow down to one unit that is presumably needed. The sweep makes sure."""
         while len(failing) > 1:
             half = len(failing) // 2
-            if self._remove(failing[:half]).passed:
+            if self._try(failing[:half]).passed:
                 failing = failing[half:]
             else:
                 self._queue.extendleft(reversed(failing[half:]))
