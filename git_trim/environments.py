@@ -2,10 +2,55 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
+
+from git_trim.delivery import Delivery
 from git_trim.environment import Environment, Plugin
 from git_trim.errors import TrimError
+from git_trim.folders import cache_home
+from git_trim.git.repository import Repository
 from git_trim.hookspecs import plugin_manager
 from git_trim.settings import Settings
+
+
+class Chosen:
+    """The plugins of one call."""
+
+    def __init__(self, settings: Settings, delivery: Delivery) -> None:
+        self.plugins = load_plugins(settings)
+        self._environments = [one for one in self.plugins if isinstance(one, Environment)]
+        self._writes_a_branch = delivery.apply or bool(delivery.branch)
+        for environment in self._environments:
+            if self._writes_a_branch and not environment.tests_behaviour:
+                raise TrimError(
+                    f"{environment.name} runs no tests, so its result cannot be applied.",
+                    "Leave out --apply and --branch, or choose an environment that tests.",
+                )
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether no command runs on the user's own machine."""
+        runners = [one for one in self._environments if one.runs_commands]
+        return bool(runners) and all(runner.isolated for runner in runners)
+
+    def supplied_repository(self) -> Repository | None:
+        for environment in self._environments:
+            # Apart from the repositories' caches, which are evicted while this may be in use.
+            folder = cache_home() / "supplied" / environment.name
+            folder.mkdir(parents=True, exist_ok=True)
+            if checkout := environment.supply_repository(folder):
+                if self._writes_a_branch:
+                    raise TrimError(
+                        f"The {environment.name} environment brings its own repository, not yours.",
+                        "Use --output FILE.",
+                    )
+                return Repository(checkout)
+        return None
+
+    def close(self) -> None:
+        with ExitStack() as each:
+            for plugin in self.plugins:
+                each.callback(plugin.close)
 
 
 def load_plugins(settings: Settings) -> list[Plugin]:

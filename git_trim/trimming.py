@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 from git_trim.budget import Budget
@@ -15,7 +13,6 @@ from git_trim.deciding.verdicts import Evidence
 from git_trim.delivery import Delivery
 from git_trim.dialogue import Dialogue
 from git_trim.errors import TrimError
-from git_trim.folders import cache_for
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.plan import make_plan
@@ -26,7 +23,7 @@ from git_trim.suite import choose_suite
 from git_trim.trajectory.failures import recorded_failures
 
 if TYPE_CHECKING:
-    from git_trim.environment import Plugin
+    from git_trim.environments import Chosen
 
 _SILENCE = Dialogue()
 _PROPOSE_ONLY = Delivery()
@@ -43,12 +40,16 @@ def run_trim(
     budget = Budget(
         settings.max_runs or math.inf, time.monotonic() + (settings.max_time or math.inf)
     )
-    # Plugins take a while to find, and --check may need none.
-    is_usual = settings.env == ("local",) and not settings.env_option
-    plugins = [] if is_usual else _load_plugins(settings, delivery)
     with ExitStack() as cleanup:
-        cleanup.callback(lambda: _close(plugins))
-        repository = _supplied_repository(plugins, delivery) or repository or Repository()
+
+        def load() -> Chosen:
+            from git_trim.environments import Chosen
+
+            return cleanup.enter_context(closing(Chosen(settings, delivery)))
+
+        # Plugins take a while to import, and --check may need none.
+        chosen = None if settings.env == ("local",) and not settings.env_option else load()
+        repository = (chosen and chosen.supplied_repository()) or repository or Repository()
         subject = cleanup.enter_context(
             open_subject(repository, revisions, _source(settings), settings.log, settings.patch)
         )
@@ -56,16 +57,16 @@ def run_trim(
             from git_trim.delivery.handover import check_delivery, deliver
 
             check_delivery(subject, delivery)
-        runners = [plugin for plugin in plugins if getattr(plugin, "runs_commands", False)]
-        isolated = bool(runners) and all(getattr(runner, "isolated", False) for runner in runners)
-        suite = choose_suite(subject, settings, dialogue, isolated)
+        suite = choose_suite(subject, settings, dialogue, bool(chosen and chosen.is_isolated))
         plan = make_plan(subject, settings, suite)
         if settings.check and not (plan.suspects or recorded_failures(subject.trajectory)):
-            evidence = Evidence(suite.commands, [plugin.name for plugin in plugins] or ["local"])
+            evidence = Evidence(
+                suite.commands, [p.name for p in chosen.plugins] if chosen else ["local"]
+            )
         else:
             from git_trim.deciding.running import decide
 
-            plugins = plugins or _load_plugins(settings, delivery)
+            plugins = (chosen or load()).plugins
             evidence = decide(subject, plan, suite, settings, plugins, budget, dialogue)
             evidence.notes += suite.notes
         result, message = conclude(subject, plan, evidence, budget, delivery.message)
@@ -74,46 +75,9 @@ def run_trim(
         return result if delivery == _PROPOSE_ONLY else deliver(subject, result, delivery, message)
 
 
-def _close(plugins: Sequence[Plugin]) -> None:
-    with ExitStack() as each:
-        for plugin in plugins:
-            each.callback(plugin.close)
-
-
 def _source(settings: Settings) -> Source:
     if settings.staged and settings.worktree:
         raise TrimError("--staged and --worktree cannot be combined.", "Choose one.")
-    return (
-        Source.STAGED
-        if settings.staged
-        else Source.WORKTREE
-        if settings.worktree
-        else Source.COMMITS
-    )
-
-
-def _load_plugins(settings: Settings, delivery: Delivery) -> list[Plugin]:
-    from git_trim.environments import load_plugins
-
-    plugins = load_plugins(settings)
-    for plugin in plugins:
-        if (delivery.apply or delivery.branch) and not getattr(plugin, "tests_behaviour", True):
-            raise TrimError(
-                f"The {plugin.name} environment runs no tests, so its result cannot be applied.",
-                "Leave out --apply and --branch, or choose an environment that tests.",
-            )
-    return plugins
-
-
-def _supplied_repository(plugins: Sequence[Plugin], delivery: Delivery) -> Repository | None:
-    for plugin in plugins:
-        if supply := getattr(plugin, "supply_repository", None):
-            checkout: Path | None = supply(cache_for(Path(plugin.name)))
-            if checkout and (delivery.apply or delivery.branch):
-                raise TrimError(
-                    f"The {plugin.name} environment brings its own repository, not yours.",
-                    "Use --output FILE.",
-                )
-            if checkout:
-                return Repository(checkout)
-    return None
+    if settings.staged:
+        return Source.STAGED
+    return Source.WORKTREE if settings.worktree else Source.COMMITS

@@ -8,13 +8,15 @@ from git_trim.errors import TrimError
 from git_trim.folders import cache_for, cache_home, remove_unless_in_use
 from git_trim.git.repository import Repository
 
+_KINDS_OF_FOLDER = ("repositories", "supplied", "calls")
+
 
 @click.command(context_settings=HELP)
 @click.option("--all", "everything", is_flag=True, help="Empty every repository's cache.")
 def command(everything: bool) -> None:
     """Delete workspaces, cached results and proposals. Undo records and checkpoints stay."""
     if everything:
-        folders = [*cache_home().glob("repositories/*"), *cache_home().glob("calls/*")]
+        folders = [f for kind in _KINDS_OF_FOLDER for f in cache_home().glob(f"{kind}/*")]
     else:
         repository = Repository()
         git, folders = repository.git, [cache_for(repository.root)]

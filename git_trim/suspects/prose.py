@@ -93,7 +93,8 @@ def _code_around(new: Outline, piece: Piece) -> tuple[Sequence[int], Sequence[in
     end = piece.added[-1] + 1 if piece.added else first
     below = next((n for n in range(end, len(new.text)) if not new.is_prose(n)), end)
     statement = new.statement_starting(below)
-    adjacent = [first - 1, first, *(statement.lines if statement else [below])]
+    trails = 0 < first < len(new.text) and new.indent(first - 1) == new.indent(first)
+    adjacent = [first - trails, first, *(statement.lines if statement else [below])]
     if new.language is PYTHON and first in new.docstrings:
         parent = new.owners[first].parent
         return adjacent, parent.lines if parent else range(len(new.text))

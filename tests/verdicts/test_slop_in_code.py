@@ -126,6 +126,10 @@ SLOP = {
         "m.py",
         ".f(1)\n+def f(size):\n!    print('f', size)\n+    trim(size)\n+    store(size)",
     ),
+    "a remark after the function": (
+        "m.py",
+        ".def f(a):\n-    return a\n+    return -a\n!# that was all",
+    ),
     "typescript": (
         "m.ts",
         """
