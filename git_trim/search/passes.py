@@ -30,7 +30,8 @@ def remove_suspects(search: Search, suspects: Sequence[int]) -> None:
 def remove_untested(search: Search, pieces: Sequence[int], levels: Sequence[list[Unit]]) -> None:
     """Coarse to fine. `levels` groups the pieces, first by step."""
     for depth, units in enumerate(levels):
-        if len(units) < len(pieces):
+        # After many steps, the later levels would mostly ask again what those answered.
+        if len(units) < len(pieces) and (not depth or len(levels[0]) < _FEWEST_STEPS_GROUPED):
             _GroupTester(search, units, search.remove_each, gives_up=depth > 0).run()
     unblamed = [[piece] for piece in pieces if piece not in search.culprits]
     _GroupTester(search, unblamed, search.remove_each, gives_up=True, starts_whole=False).run()

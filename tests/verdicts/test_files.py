@@ -75,6 +75,11 @@ def test_a_script_that_something_refers_to_stays(referrer):
     assert not verdicts({"verify_sum.py": SCRIPT}, project)["verify_sum.py"][1]
 
 
+def test_a_script_that_only_edits_a_file_is_scratch():
+    script = "with open('calc.py', 'w') as file:\n    file.write('')\n"
+    assert verdicts({"tidy_file.py": script})["tidy_file.py"] == ("scratch", True)
+
+
 def test_scratch_that_only_scratch_refers_to_goes():
     found = verdicts({"repro.py": "import repro_data\nprint(1)\n", "repro_data.py": "X = 1\n"})
     assert found["repro.py"] == found["repro_data.py"] == ("scratch", True)
