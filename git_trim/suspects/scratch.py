@@ -32,7 +32,8 @@ _SURELY_SCRATCH_NAME = re.compile(
 )
 _SCRIPT = re.compile(r"\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|c|cc|cpp|go|rs|java|sql|ipynb)$")
 _HAS_ENTRY_POINT = re.compile(
-    r"(?m)^#!|^if __name__|\b(int|void|fn|func) main\(|^with open\(.*['\"]w|^(print|console\.\w+|assert)\b"
+    r"(?m)^#!|^if __name__|\b(int|void|fn|func) main\(|"
+    r"^with open\(|^(print|console\.\w+|assert)\b"
 )
 _ACTS_ON_LOAD = re.compile(r"(?m)^(try|for|while|with)\b|^[\w.]+\(|^\s+print\(|^\s*def test_")
 _TAKES_OPTIONS = re.compile(r"argparse|\b(click|typer|getopts?|commander|yargs|clap)\b|[Uu]sage:")
