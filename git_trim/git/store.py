@@ -113,6 +113,16 @@ class Store:
             found = self.entries(found.object_id).get(name)
         return found
 
+    def is_vacant(self, revision: str, path: str) -> bool:
+        """It is inside the tree, nothing is there, and no file or link lies on the way."""
+        names = path.split("/")
+        if not path.isprintable() or {"", ".", "..", ".git"} & set(map(str.lower, names)):
+            return False
+        on_the_way = (self.entry(revision, "/".join(names[:n])) for n in range(1, len(names)))
+        return not self.entry(revision, path) and all(
+            entry is None or entry.mode == DIRECTORY for entry in on_the_way
+        )
+
     def read_file(self, revision: str, path: str) -> bytes | None:
         entry = self.entry(revision, path)
         return self.read(entry.object_id) if entry and entry.is_file else None
@@ -188,6 +198,10 @@ def split_lines(data: bytes) -> list[bytes]:
     """Lines as git counts them, with their endings."""
     *lines, last = data.split(b"\n")
     return [line + b"\n" for line in lines] + ([last] if last else [])
+
+
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
 
 
 def hunks(old: bytes, new: bytes) -> list[Hunk]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from git_trim.git.changes import FileChange
 from git_trim.git.store import Hunk, hunks
@@ -11,8 +11,9 @@ from git_trim.syntax.outline import Outline
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 _TARGET = re.compile(r"\s*(?:(?:let|mut|const|var) )*([\w.]+)\s*(?::[^=]*)?=(?!=)")
+_TRAILING_COMMENT = re.compile(r"""\s(?:# |//|/\*)[^"'\n]*$""")
 _TARGET_WEIGHT = 4
-_SIMILAR = 0.5
+_SIMILAR, _VERY_SIMILAR = 0.5, 0.7
 _MOST_PAIRS_COMPARED = 40_000
 _MOST_LINES_BORROWED = 8
 
@@ -23,27 +24,33 @@ def similarity(one: frozenset[str], other: frozenset[str]) -> float:
 
 def tokens(line: str) -> frozenset[str]:
     """Words count twice, or any two calls would look alike; what is assigned to counts most."""
-    found = TOKEN.findall(line)
+    found = TOKEN.findall(_TRAILING_COMMENT.sub("", line))
     words = (word + " " for word in found if word[0].isalnum() or "_" in word)
     target = _TARGET.match(line)
     weights = (f"{target[1]} {copy}" for copy in range(_TARGET_WEIGHT)) if target else ()
     return frozenset((*found, *words, *weights))
 
 
-def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The positions of lines that were edited rather than replaced, in order."""
+def pair_lines(
+    old: Sequence[str], new: Sequence[str], beside: Collection[int] = ()
+) -> list[tuple[int, int]]:
+    """The positions of lines that were edited rather than replaced, in order.
+
+    New lines at the positions in `beside` were written next to the old, so are less likely edits.
+    """
     if len(old) * len(new) > _MOST_PAIRS_COMPARED and min(len(old), len(new)) > 1:
         i, j = len(old) // 2, len(new) // 2
-        second_half = pair_lines(old[i:], new[j:])
-        return pair_lines(old[:i], new[:j]) + [(i + a, j + b) for a, b in second_half]
+        second_half = pair_lines(old[i:], new[j:], {at - j for at in beside})
+        return pair_lines(old[:i], new[:j], beside) + [(i + a, j + b) for a, b in second_half]
     after = list(map(tokens, new)) if old else []
     # totals[i][j]: the best sum of similarities among the first i old and j new lines.
     totals = [[0.0] * (len(new) + 1)]
     for before in map(tokens, old):
         above, row = totals[-1], [0.0]
         for j, line in enumerate(after):
+            least = _VERY_SIMILAR if j in beside else _SIMILAR
             score = similarity(before, line)
-            row.append(max(row[j], above[j + 1], above[j] + score if score >= _SIMILAR else 0))
+            row.append(max(row[j], above[j + 1], above[j] + score if score >= least else 0))
         totals.append(row)
     pairs, i, j = [], len(old), len(new)
     while totals[i][j]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -85,6 +85,14 @@ class Piece:
 
 def numbers(pieces: Iterable[Piece]) -> frozenset[int]:
     return frozenset(piece.number for piece in pieces)
+
+
+def grouped(keyed: Iterable[tuple[Hashable, Piece]]) -> list[list[Piece]]:
+    """The pieces that share a key, in the order in which the keys first come."""
+    groups: dict[Hashable, list[Piece]] = {}
+    for key, piece in keyed:
+        groups.setdefault(key, []).append(piece)
+    return list(groups.values())
 
 
 class Spacer(NamedTuple):

@@ -39,13 +39,14 @@ class StatementCutter:
 
     def __init__(self, file: CutFile, old: Outline, new: Outline, authorship: Authorship) -> None:
         self.file, self.old, self.new = file, old, new
-        self.steps = authorship.added
+        self.steps, self._replacements = authorship.added, authorship.replacements
         self.hunks = statement_hunks(file.change, old, new)
         self.added = {line for hunk in self.hunks for line in hunk.new}
         self.deleted = {line for hunk in self.hunks for line in hunk.old}
         self._deleted_texts = {old.text[n].strip() for n in self.deleted if old.is_code(n)}
         self.partners = file.partners
         self.spacing: set[int] = set()
+        self._bystanders: set[int] = set()
         self._leaders: dict[Hashable, Hashable] = {}
 
     def cut(self) -> None:
@@ -92,7 +93,12 @@ class StatementCutter:
             list(filter(self.old.is_code, hunk.old)),
             list(filter(self.new.is_code, hunk.new)),
         )
-        found = pair_lines([self.old.text[n] for n in old], [self.new.text[n] for n in new])
+        beside = {at for at, line in enumerate(new) if line not in self._replacements}
+        found = pair_lines(
+            [self.old.text[n] for n in old],
+            [self.new.text[n] for n in new],
+            beside if len(beside) < len(new) else (),
+        )
         pairs = [(old[i], new[j]) for i, j in found]
         for before, after in pairs:
             self.partners[after] = before
@@ -106,10 +112,22 @@ class StatementCutter:
                 self.file.anchors[old_to] = new_to
             gone = self._unpaired(OLD, self.old, gap, paired)
             come = self._unpaired(NEW, self.new, range(new_from + 1, new_to), paired)
+            if gone and (replacing := self._replacing(come)) != come:
+                self._bystanders.update(set(come) - set(replacing))
+                self.file.anchors.update(dict.fromkeys(gap, replacing[0]))
+                come = replacing
             one_for_one = len({self._leader((NEW, line)) for line in come}) == 1
             self._join_all(gone, come if gone and one_for_one else ())
             if gone and one_for_one and self._are_block_headers(gone[0], come[0]):
                 self.partners[come[0]] = gone[0]
+
+    def _replacing(self, lines: list[int]) -> list[int]:
+        """Less the statements that other steps only put beside the replacement."""
+        heirs = {self._leader((NEW, line)) for line in lines if line in self._replacements}
+        kept = [line for line in lines if self._leader((NEW, line)) in heirs]
+        # Old lines must not come back inside a block that they were never in.
+        is_outermost = kept and self.new.indent(kept[0]) <= min(map(self.new.indent, lines))
+        return kept if is_outermost else lines
 
     def _are_block_headers(self, before: int, after: int) -> bool:
         owners = self.old.owners.get(before), self.new.owners.get(after)
@@ -206,7 +224,8 @@ class StatementCutter:
         depth = min((self.old.indent(n) for p in deletions for n in p.deleted_code), default=0)
         # What is written after the block has ended replaces nothing in it.
         within = [p for p in self._outermost(adders) if self.new.indent(p.added_code[0]) >= depth]
-        if deletions and (insertions := tuple(within)):
+        insertions = tuple(p for p in within if p.added_code[0] not in self._bystanders)
+        if deletions and insertions:
             file.rewrites.append(Rewrite(deletions, insertions))
         file.spacers += find_spacers(file, self.new, hunk.new, adders)
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from git_trim.pieces.model import CutFile, Piece, numbers
+from git_trim.pieces.model import CutFile, Piece, grouped, numbers
 from git_trim.search.rules import Need, leaves_with, together
 from git_trim.syntax.languages import JUMP
 from git_trim.syntax.names import Scope
@@ -37,20 +37,13 @@ def level_needs(files: Sequence[CutFile], level: str, fixed: Collection[Piece]) 
     """Make each step, file or edit go as a whole or not at all."""
     groups: Iterable[Iterable[Piece]] = ()
     if level == "step":
-        groups = _grouped((piece.step, piece) for file in files for piece in file.pieces)
+        groups = grouped((piece.step, piece) for file in files for piece in file.pieces)
     elif level == "file":
         groups = (file.pieces for file in files)
     elif level == "edit":
         groups = (edit for file in files for edit in file.edits)
     for group in groups:
         yield from together([piece.number for piece in group if piece not in fixed])
-
-
-def _grouped(keyed: Iterable[tuple[Hashable, Piece]]) -> Iterable[list[Piece]]:
-    groups: dict[Hashable, list[Piece]] = {}
-    for key, piece in keyed:
-        groups.setdefault(key, []).append(piece)
-    return groups.values()
 
 
 def _nesting(file: CutFile) -> Iterator[Need]:
@@ -79,7 +72,7 @@ def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
         for deletion in deletions:
             yield from (leaves_with([deletion.number], [piece.number]) for piece in written)
         yield leaves_with(numbers(written), numbers(deletions))
-        for one_sitting in _grouped((piece.step, piece) for piece in written):
+        for one_sitting in grouped((piece.step, piece) for piece in written):
             yield from together(numbers(one_sitting))
 
 
@@ -144,7 +137,7 @@ def _contracts(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:
         ):
             owner = classes.get(function.start)
             members += [((c, owner), piece) for c in _CONTRACTS if scope[-1] in c]
-    for group in _grouped(members):
+    for group in grouped(members):
         yield from together(numbers(group))
 
 

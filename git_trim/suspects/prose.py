@@ -23,7 +23,8 @@ _DOC_COMMENT = re.compile(r"\s*(///|//!|/\*[*!]|#:)")
 _NOTE_TO_SELF = re.compile(
     r"(?i)\b(todo|fixme|xxx|hack|wip|debug\w*|attempt|try(ing)?|tried|maybe|let me|let's|hmm+|"
     r"not sure|revisit|note to self|left.?over|temporar\w+|remove (this|later|me)|investigat\w+|"
-    r"look(ed|ing)? (at|into|here)|double.check|suspect\w*)\b|\?\s*(\*/)?$"
+    r"look(ed|ing)? (at|into|here)|double.check|suspect\w*|ruled out|"
+    r"not the (problem|cause|culprit|bug))\b|\?\s*(\*/)?$"
 )
 _ANNOUNCES_DOCS = re.compile(r"(?i)\b(doc(s|ument\w*|string)?|explain\w*|clarif\w+|describ\w+)\b")
 _STRAY = Suspicion(Reason.SCRATCH, "A stray note, with no changed code to explain.")

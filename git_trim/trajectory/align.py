@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import PurePosixPath
 
 from git_trim.errors import TrimError
 from git_trim.git.changes import FileChange
 from git_trim.git.span import Span
-from git_trim.git.store import DIRECTORY, Store
+from git_trim.git.store import Store
 from git_trim.trajectory.activity import Activity, read_activity
 from git_trim.trajectory.attribution import attribute
 from git_trim.trajectory.checks import relocate
@@ -48,7 +47,7 @@ def align(
     scripts = {
         path: text
         for path, text in _written(activity, places, timeline).items()
-        if not in_base(path) and _is_vacant(store, span.head, path)
+        if not in_base(path) and store.is_vacant(span.head, path)
     }
     trajectory.deleted_scripts = {p: text.encode(errors="replace") for p, text in scripts.items()}
 
@@ -94,13 +93,6 @@ def _written(activity: Activity, places: Places, timeline: Timeline) -> dict[str
         placed: relocate(activity.unmasked(activity.written[path]), places)
         for placed, path in (origins | timeline.lodged).items()
     }
-
-
-def _is_vacant(store: Store, tree: str, path: str) -> bool:
-    """Whether a file could be put there with nothing displaced."""
-    parents = (store.entry(tree, str(parent)) for parent in PurePosixPath(path).parents[:-1])
-    has_room = all(entry is None or entry.mode == DIRECTORY for entry in parents)
-    return path != "." and has_room and store.entry(tree, path) is None
 
 
 def _sparing_the_user(

@@ -30,6 +30,8 @@ class Authorship:
     added: dict[int, int] = field(default_factory=dict)  # By line of the tip, from 0.
     deleted: dict[int, int] = field(default_factory=dict)  # By line of the base, from 0.
     last_step: int | None = None  # The last to touch the file; None if none did.
+    #: Added lines that were written in place of the base's, rather than beside them.
+    replacements: set[int] = field(default_factory=set)
     # Lines that a person wrote or a merge brought in. They are protected.
     others_added: set[int] = field(default_factory=set)
     others_deleted: set[int] = field(default_factory=set)

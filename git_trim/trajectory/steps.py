@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from itertools import count
 
+from git_trim.report.wording import first_few
 from git_trim.trajectory.activity import Activity, Boundary, Installation, Run
 from git_trim.trajectory.checks import Portable
 from git_trim.trajectory.events import TextEdit
@@ -18,7 +19,6 @@ from git_trim.trajectory.places import Places
 from git_trim.trajectory.shell_edits import ShellEdit
 
 _TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|conftest|fixtures?|testdata)(?:[/_.-]|$)")
-_TITLE_PATHS = 3
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Timeline:
                 self._edit(order, deed)
         for step in self.steps:
             step.paths = list(dict.fromkeys(step.paths))
-            step.title = step.title or _title(step.paths)
+            step.title = step.title or f"Edit {first_few(step.paths)}"
 
     def edits_of(self, *paths: str) -> list[tuple[int, TextEdit]]:
         found = {order: (s, edit) for p in paths for order, s, edit in self.edits.get(p, ())}
@@ -155,8 +155,3 @@ def _covers(pattern: str, path: str) -> bool:
     if "*" in pattern:
         return pattern.count("/") == path.count("/") and fnmatchcase(path, pattern)
     return pattern in (".", path) or path.startswith(f"{pattern}/")
-
-
-def _title(paths: list[str]) -> str:
-    more = len(paths) - _TITLE_PATHS
-    return f"Edit {', '.join(paths[:_TITLE_PATHS])}" + (f" and {more} more" if more > 0 else "")

@@ -161,3 +161,18 @@ def test_a_name_that_another_file_uses_stays():
     files, result = git_trim.minimize(steps, lambda f: "helper()" in f["b.py"], aggressive=True)
     assert "def helper" in files["a.py"]
     assert not result.removed
+
+
+@pytest.mark.parametrize("attempt", ["total = wrap(total, 1 << 16)", "clamp(state, limit=3)"])
+def test_a_replaced_line_comes_back_though_a_later_step_wrote_beside_it(attempt):
+    base = (
+        "def f(total):\n    start()\n    reduce_in_place()  # Only so much was added.\n    end()\n"
+    )
+    tried = base.replace("reduce_in_place()  # Only so much was added.", attempt)
+
+    def fixed(text):
+        return text.replace("start()\n", "start()\n    needed()\n")
+
+    steps = [[("m.py", base, tried)], [("m.py", tried, fixed(tried))]]
+    files, _ = git_trim.minimize(steps, lambda f: "needed" in f["m.py"], aggressive=True)
+    assert files["m.py"] == fixed(base)

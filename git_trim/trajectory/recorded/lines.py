@@ -17,10 +17,6 @@ def text_of(store: Store, entry: Entry | None) -> bytes:
     return b""
 
 
-def count_lines(text: bytes) -> int:
-    return text.count(b"\n") + (text[-1:] not in (b"", b"\n"))
-
-
 def carry_labels(labels: Sequence[_Label], old: bytes, new: bytes) -> list[_Label | None]:
     """From a label for each line of `old`, one for each line of `new`; None for a new line."""
     carried: list[_Label | None] = []

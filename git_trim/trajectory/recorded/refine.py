@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from git_trim.git.changes import FileChange
 from git_trim.git.span import Source, Span
-from git_trim.git.store import DIRECTORY, Entry, Store
-from git_trim.report.wording import shorten, visible
+from git_trim.git.store import Entry, Store, count_lines
+from git_trim.report.wording import first_few, shorten, visible
 from git_trim.trajectory.model import Authorship, Step, Trajectory
 from git_trim.trajectory.recorded import aider
 from git_trim.trajectory.recorded.commands import choose_checks
-from git_trim.trajectory.recorded.lines import carry_labels, count_lines, text_of
+from git_trim.trajectory.recorded.lines import carry_labels, text_of
 from git_trim.trajectory.recorded.note import Note, NotedFile, NotedStep
 from git_trim.trajectory.recorded.sources import Sources
 
@@ -101,7 +101,9 @@ class _Builder:
         self._result = Trajectory(format_name, [], remarks=by_commit.remarks)
         self._result.authorship = {
             path: Authorship(
-                others_added=set(by.others_added), others_deleted=set(by.others_deleted)
+                replacements=by.replacements,
+                others_added=set(by.others_added),
+                others_deleted=set(by.others_deleted),
             )
             for path, by in by_commit.authorship.items()
         }
@@ -188,7 +190,7 @@ class _Builder:
             for note in notes
             for path, text in note.scripts.items()
             if (note.format == "checkpoints" or _SCRIPT_NAME.search(path))
-            and self._is_vacant(span.head, path)
+            and self._store.is_vacant(span.head, path)
         }
         result.deleted_scripts = scripts | self._by_commit.deleted_scripts
         # A checkpoint's scripts were made in this worktree; a note's come from anyone.
@@ -205,16 +207,6 @@ class _Builder:
             noted = sum(len(step.paths) for step in result.steps if id(step) not in own_steps)
             result.edits, result.commands = max(noted, self._by_commit.edits), len(runs)
         return result
-
-    def _is_vacant(self, commit: str, path: str) -> bool:
-        """It is inside the tree, nothing is there, and no link or submodule lies on the way."""
-        names = path.split("/")
-        if not path.isprintable() or {"", ".", "..", ".git"} & set(map(str.lower, names)):
-            return False
-        on_the_way = (self._store.entry(commit, "/".join(names[:n])) for n in range(1, len(names)))
-        return not self._store.entry(commit, path) and all(
-            entry is None or entry.mode == DIRECTORY for entry in on_the_way
-        )
 
 
 def _assign(
@@ -241,4 +233,4 @@ def _paths_by_step(note: Note) -> list[list[str]]:
 def _title(step: NotedStep, paths: list[str]) -> str:
     if not paths:
         return "Run the tests" if step.runs else "Checkpoint"
-    return f"Edit {', '.join(paths)}" + (" by hand" if step.by_person else "")
+    return f"Edit {first_few(paths)}" + (" by hand" if step.by_person else "")
