@@ -10,6 +10,7 @@ from git_trim.delivery.commits import propose
 from git_trim.delivery.message import squash_message
 from git_trim.git.changes import read_changes
 from git_trim.plan import Plan
+from git_trim.report.wording import first_few
 from git_trim.result import Note, PieceResult, Reason, Result, Status, StepResult
 from git_trim.subject import Subject
 from git_trim.suspects.callouts import weakened_tests
@@ -67,6 +68,6 @@ def _callouts(subject: Subject, plan: Plan, pieces: Sequence[PieceResult]) -> li
     deleted = [p.path for p in pieces if p.reason is Reason.DELETED_FILE and p.path not in messages]
     notes = list(weakened_tests(tests))
     if deleted:
-        shown = ", ".join(deleted[:5]) + f" and {len(deleted) - 5} more" * (len(deleted) > 5)
+        shown = first_few(deleted, 5)
         notes.append(Note("deleted-file", f"The branch deletes {shown} for no visible reason."))
     return notes + [Note("trajectory", remark) for remark in subject.trajectory.remarks]

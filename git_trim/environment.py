@@ -51,6 +51,7 @@ class Command:
     fail_fast: bool = False  # One failing test settles the answer, so the rest may be skipped.
     cancelled: threading.Event = field(default_factory=threading.Event)
     is_baseline: bool = False  # The first run on the tip: only its `left_files` is read.
+    only_tests: Sequence[str] = ()  # Names from the runner's report; see `can_select_tests`.
 
     @property
     def argv(self) -> list[str]:
@@ -174,6 +175,10 @@ class Environment(Plugin, ABC):
     def extra_commands(self) -> Sequence[str]:
         """Commands of the environment's own, run after the user's."""
         return ()
+
+    def can_select_tests(self, line: str) -> bool:
+        """Whether workers run just a command's `only_tests`, for a quick rejection."""
+        return False
 
     @abstractmethod
     def worker(self) -> Worker:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from git_trim.command_lines import named_paths, started_scripts
 from git_trim.pieces.building import Builder
@@ -57,12 +58,12 @@ class Plan:
     def rules(self) -> Rules:
         scratch = {piece.path for piece in self.suspects if piece.kind is Kind.FILE}
         return Rules(
-            (
-                *name_needs(self.files, scratch),
-                *signature_needs([file for file in self.files if file.new]),
-                *structure_needs(self.files, {*self.suspects, *self.protected}),
-                *level_needs(self.files, self.level, {*self.protected, *self.scratch_checks}),
-                *(
+            chain(
+                name_needs(self.files, scratch),
+                signature_needs([file for file in self.files if file.new]),
+                structure_needs(self.files, {*self.suspects, *self.protected}),
+                level_needs(self.files, self.level, {*self.protected, *self.scratch_checks}),
+                (
                     leaves_with((leader.number for leader in leaders), [piece.number])
                     for piece, leaders in self.leaders.items()
                 ),

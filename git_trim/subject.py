@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree, w
 from git_trim.git.span import Source, Span, resolve_span
 from git_trim.git.store import Store
 from git_trim.trajectory.commits import read_commit_steps
+from git_trim.trajectory.failures import recorded_failures
 from git_trim.trajectory.model import Trajectory
 from git_trim.trajectory.recorded import read_recorded
 
@@ -30,6 +32,11 @@ class Subject:
     span: Span
     changes: list[FileChange]
     trajectory: Trajectory
+
+    @cached_property
+    def failed_steps(self) -> set[int]:
+        """Those after which a log or note shows a check failing as before."""
+        return recorded_failures(self.trajectory)
 
 
 class NothingToTrim(TrimError):

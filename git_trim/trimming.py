@@ -20,7 +20,6 @@ from git_trim.result import Interrupted, Result, Status
 from git_trim.settings import Settings
 from git_trim.subject import open_subject
 from git_trim.suite import choose_suite
-from git_trim.trajectory.failures import recorded_failures
 
 if TYPE_CHECKING:
     from git_trim.environments import Chosen
@@ -59,7 +58,7 @@ def run_trim(
             check_delivery(subject, delivery)
         suite = choose_suite(subject, settings, dialogue, bool(chosen and chosen.is_isolated))
         plan = make_plan(subject, settings, suite)
-        if settings.check and not (plan.suspects or recorded_failures(subject.trajectory)):
+        if settings.check and not (plan.suspects or subject.failed_steps):
             evidence = Evidence(
                 suite.commands, [p.name for p in chosen.plugins] if chosen else ["local"]
             )

@@ -50,11 +50,16 @@ class MessyBranch:
         return self._test(result, tests=("agent", test_file)).status == 0
 
     def _by_label(self, lines: Counter[Change], slop: bool) -> Counter[str]:
-        """A line such as a lone brace may have several labels; the first that fits is taken."""
-        return Counter(
-            next((x for x in self._labels.get(line, ()) if (x in SLOP) == slop), "other")
-            for line in lines.elements()
-        )
+        """The same text may stand in several places, as a fix and its untested twin do.
+
+        Text cannot show which copy went. The tests need the fix, so that copy is counted last.
+        """
+        counts: Counter[str] = Counter()
+        for line, copies in lines.items():
+            fitting = [label for label in self._labels.get(line, ()) if (label in SLOP) == slop]
+            fitting.sort(key=lambda label: label == "fix")
+            counts.update((*fitting, *["other"] * copies)[:copies])
+        return counts
 
     def _build(self, folder: Path) -> None:
         library, repo = Library(self._library), self.branch.repo

@@ -1,6 +1,6 @@
 """Test runs, wall time and memory beside slopcut.
 
-The cases are scaling-*, synthetic-*, sparse-named, sparse-status, dense-named, dense-status,
+The cases are scaling-*, synthetic-*, sparse-* and dense-* (each named, status and opaque),
 large-check, large-candidates and real.
 """
 

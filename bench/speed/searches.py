@@ -84,9 +84,9 @@ def measure_edits(options: Options, targets: Targets, seed: int, scattered: bool
         half = rng.sample(range(_EDITS), _EDITS // 2)
     rows = (("sparse", few, 0, "1", "runs"), ("dense", half, 1, "2", "seconds"))
     for row, needed, seconds, jobs, figure in rows:
-        for check in ("named", "status"):
+        for check in ("named", "status", "opaque"):
             if options.wants(name := f"{row}-{check}"):
-                project = Tariffs(_EDITS, _STEPS, tuple(sorted(needed)), check == "named", seconds)
+                project = Tariffs(_EDITS, _STEPS, tuple(sorted(needed)), check, seconds)
                 flags = ("--aggressive", "--jobs", jobs)
                 race = Race(f"{_EDITS} edits, {len(needed)} needed, {' '.join(flags)}", options)
                 race.run(project.branch(name, options.work), project.minimum, flags)

@@ -24,7 +24,9 @@ class Tariffs:
     edits: int
     steps: int
     needed: tuple[int, ...]
-    named_tests: bool = False  # Otherwise the check gives nothing but an exit status.
+    #: named: a test per function. status: a silent script that calls the needed functions.
+    #: opaque: the same, but it builds their names, so that nothing shows what it reaches.
+    check: str = "opaque"
     suite_seconds: float = 0
     lines_per_edit: int = 1  # Replaced, so that an edit changes twice as many.
     other_files: int = 0
@@ -37,7 +39,7 @@ class Tariffs:
         version = hashlib.sha256(repr(self).encode() + Path(__file__).read_bytes()).hexdigest()[:8]
         repo = built_once(work / f"{name}-{version}", self._build)
         # Without -B, slopcut can judge a candidate by the bytecode of the one before.
-        test = "python -B -m unittest" if self.named_tests else "python -B -S check.py"
+        test = "python -B -m unittest" if self.check == "named" else "python -B -S check.py"
         return Branch(name, repo, (test,))
 
     @property
@@ -48,7 +50,7 @@ class Tariffs:
         files = {f"data/{n // 100}/{n}.txt": f"record {n}\n" for n in range(self.other_files)}
         files |= self._sources(range(self._modules), edits_made=0)
         files |= {"tariffs/__init__.py": ""}
-        files |= self._suite() if self.named_tests else self._check()
+        files |= self._suite() if self.check == "named" else self._check()
         create(repo, files, self._commits())
 
     def _commits(self) -> Iterator[Commit]:
@@ -74,7 +76,10 @@ class Tariffs:
 
     def _expectation(self, edit: int) -> tuple[str, int]:
         amount = edit + (_OLD_LIMIT + _NEW_LIMIT) // 2 if edit in self.needed else _OLD_LIMIT // 2
-        return f"zone_{edit % self._modules}.charge_{edit}({amount})", amount
+        module = f"zone_{edit % self._modules}"
+        if self.check == "opaque":
+            return f"getattr({module}, 'charge_%d' % {edit})({amount})", amount
+        return f"{module}.charge_{edit}({amount})", amount
 
     def _suite(self) -> dict[str, str]:
         files = {"tests/__init__.py": ""}

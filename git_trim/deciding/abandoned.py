@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from git_trim.command_lines import named_paths
 from git_trim.deciding.judge import Trials
 from git_trim.oracle.observation import Allowances, Observation, object_to
-from git_trim.oracle.reference import Finding, Reference, Trial
+from git_trim.oracle.oracle import Oracle
+from git_trim.oracle.reference import Finding, Trial
 from git_trim.oracle.runners import Tally
 from git_trim.pieces.alignment import TOKEN, similarity
 from git_trim.pieces.model import Piece, numbers
@@ -19,7 +20,7 @@ from git_trim.subject import Subject
 from git_trim.suspects.marks import Suspicion, Suspicions
 from git_trim.suspects.roles import role_of
 from git_trim.syntax.names import WORD
-from git_trim.trajectory.failures import recorded_failures
+from git_trim.trajectory.model import Step
 
 # Work that nobody does in the hope of mending a test. A guard or a check may well be an attempt.
 _DELIBERATE = re.compile(
@@ -31,6 +32,7 @@ _TENTATIVE = re.compile(
     r"might|workaround)\b|\?"
 )
 _TWINS = 0.6
+_MOST_REPLAYS_HELD = 16  # Each may name every test.
 _IN_ANY_STATEMENT = frozenset(".,;:(){}")
 
 
@@ -40,16 +42,18 @@ class AbandonedFinder:
         subject: Subject,
         plan: Plan,
         trials: Trials,
-        reference: Reference,
+        oracle: Oracle,
         reversal: tuple[Trial, Finding],
         may_replay: bool,
     ) -> None:
         """`reversal` is the candidate without the change, and how the tests fail on it."""
-        self._subject, self._plan, self._trials, self._reference = subject, plan, trials, reference
+        self._subject, self._plan, self._trials = subject, plan, trials
+        self._oracle, self._reference = oracle, oracle.reference
         self._unfixed, self._reversal = reversal
         self._steps = subject.trajectory.steps
         self._may_replay = may_replay
-        self._recorded = recorded_failures(subject.trajectory)
+        self._tip = self._reference.samples[self._reversal.check][0]
+        self._replay = lru_cache(_MOST_REPLAYS_HELD)(self._observe)
         self._failing_after = cache(self._still_failing_after)
 
     def find(self, untested: Sequence[Piece], needed: Collection[Piece]) -> Suspicions:
@@ -61,16 +65,19 @@ class AbandonedFinder:
         mended = {
             _function(piece): piece.step for piece in sorted(fixes, key=lambda p: p.step or 0)
         }
-        found: Suspicions = {}
-        for piece in untested:
+        doubtful = [
+            piece
+            for piece in untested
             # The step that made the tests pass, and any after it, cannot have left them failing.
-            if piece.step is None or piece.step >= last_needed or useful & piece.steps:
-                continue
-            if _is_in_a_new_definition(piece) or not piece.file.change.new:
-                continue
-            if self._follows_up(piece.step, mended.get(_function(piece))):
-                continue
-            if not _is_a_twin(piece, deltas) and all(map(self._failing_after, sorted(piece.steps))):
+            if piece.step is not None and piece.step < last_needed and not useful & piece.steps
+            if piece.file.change.new and not _is_in_a_new_definition(piece)
+            if not _is_a_twin(piece, deltas)
+            if not self._follows_up(piece.step, mended.get(_function(piece)))
+        ]
+        self._replay_ahead({min(piece.steps) for piece in doubtful})
+        found: Suspicions = {}
+        for piece in doubtful:
+            if piece.step is not None and all(map(self._failing_after, sorted(piece.steps))):
                 title = self._steps[piece.step].title[:50]
                 evidence = (
                     f"After step {piece.step + 1} ({title}), "
@@ -99,20 +106,17 @@ class AbandonedFinder:
 
     def _still_failing_after(self, number: int) -> str | None:
         step = self._steps[number]
-        subject_line = step.message.partition("\n")[0]
-        if _DELIBERATE.search(subject_line) and not _TENTATIVE.search(subject_line):
+        if _says_it_is_deliberate(step):
             return None
-        if number in self._recorded:
+        if number in self._subject.failed_steps:
             return "the agent's check"
         if not (step.commit and self._may_replay):
             return None
-        after = self._replay(step.commit)
-        tip = self._reference.samples[self._reversal.check][0]
-        if not object_to(after, [tip], Allowances()) or after.timed_out:
+        if not self._departs_from_the_tip(after := self._replay(step.commit)):
             return None
-        previous = (self._steps[number - 1].commit if number else None) or self._subject.span.base
+        previous = self._commit_before(number)
         if after.tally and after.tally.failed:
-            return self._same_failing_test(after.tally, self._replay(previous), tip)
+            return self._same_failing_test(after.tally, self._replay(previous))
         if after.tally and not after.failed:
             return None  # The failing test had not been written yet.
         if any(role_of(p) is Reason.TEST for p in set(step.paths) - self._trials.borrowed_paths):
@@ -125,13 +129,31 @@ class AbandonedFinder:
                 return self._reversal.check.label
         return None
 
-    def _replay(self, commit: str) -> Observation:
+    def _replay_ahead(self, numbers: Collection[int]) -> None:
+        """The steps, then what came before those that fail: side by side, if that is safe."""
+        commits = {
+            number: commit
+            for number in sorted(numbers)
+            if (commit := self._steps[number].commit) and self._may_replay
+            if number not in self._subject.failed_steps
+            if not _says_it_is_deliberate(self._steps[number])
+        }
+        check, of_tree = self._reversal.check, self._trials.of_tree
+        self._oracle.observe_ahead(list(map(of_tree, commits.values())), check)
+        failing = (n for n, commit in commits.items() if self._replay(commit).failed)
+        self._oracle.observe_ahead([of_tree(self._commit_before(n)) for n in failing], check)
+
+    def _observe(self, commit: str) -> Observation:
         return self._reference.observe(self._trials.of_tree(commit), self._reversal.check)
 
-    def _same_failing_test(
-        self, after: Tally, seen_before: Observation, tip: Observation
-    ) -> str | None:
-        before, at_tip = seen_before.tally or Tally(), tip.tally or Tally()
+    def _commit_before(self, number: int) -> str:
+        return (self._steps[number - 1].commit if number else None) or self._subject.span.base
+
+    def _departs_from_the_tip(self, seen: Observation) -> bool:
+        return bool(object_to(seen, [self._tip], Allowances())) and not seen.timed_out
+
+    def _same_failing_test(self, after: Tally, seen_before: Observation) -> str | None:
+        before, at_tip = seen_before.tally or Tally(), self._tip.tally or Tally()
         made_progress = after.pass_count > before.pass_count or before.failed - after.failed
         if not seen_before.tally or made_progress:
             return None  # Its own tests passed, or it mended another.
@@ -158,6 +180,11 @@ class AbandonedFinder:
         named = named_paths(self._reversal.check.line, "")
         differences = self._subject.store.differences(commit, self._subject.span.head)
         return not any(path in named or role_of(path) is Reason.TEST for path, _, _ in differences)
+
+
+def _says_it_is_deliberate(step: Step) -> bool:
+    subject_line = step.message.partition("\n")[0]
+    return bool(_DELIBERATE.search(subject_line)) and not _TENTATIVE.search(subject_line)
 
 
 def _is_in_a_new_definition(piece: Piece) -> bool:

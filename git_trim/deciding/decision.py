@@ -9,7 +9,8 @@ from git_trim.budget import Budget, OutOfBudget
 from git_trim.deciding.abandoned import AbandonedFinder
 from git_trim.deciding.choosing import choose
 from git_trim.deciding.confirmation import Confirmation
-from git_trim.deciding.grouping import by_depth, by_edit, by_file, by_step
+from git_trim.deciding.grouping import Groups, by_depth, by_edit, by_file, by_step
+from git_trim.deciding.hunches import hunches
 from git_trim.deciding.judge import PieceJudge, Trials
 from git_trim.deciding.verdicts import Evidence
 from git_trim.dialogue import Dialogue
@@ -25,7 +26,6 @@ from git_trim.search.state import Search
 from git_trim.settings import Settings
 from git_trim.subject import Subject
 from git_trim.suspects.roles import role_of
-from git_trim.trajectory.failures import recorded_failures
 
 # Telling needed from untested changes no result, so without a budget it gets only so much.
 _SURVEY_SECONDS = 300
@@ -49,10 +49,11 @@ class Decision:
         budget: Budget,
         dialogue: Dialogue,
         evidence: Evidence,
+        subdirectory: str,
     ) -> None:
         self._subject, self._plan, self._settings, self._trials = subject, plan, settings, trials
         self._oracle, self._budget, self._dialogue = oracle, budget, dialogue
-        self._evidence = evidence
+        self._evidence, self._subdirectory = evidence, subdirectory
         self._judge = PieceJudge(
             subject, plan, trials, oracle, reviewers, lambda: self._search.removed
         )
@@ -61,12 +62,12 @@ class Decision:
         self._inert: Pieces = frozenset()  # Removed for reasons that do not rest on the tests.
         self._reversal: tuple[Trial, Finding] | None = None  # Unless the tests are blind.
 
-    def make(self, subdirectory: str) -> None:
+    def make(self) -> None:
         """Fill in the evidence. Whatever ends the search, only a tree that passed is left there."""
         evidence = self._evidence
         try:
             try:
-                self._establish(subdirectory)
+                self._establish()
             except OutOfBudget:
                 evidence.status = Status.PARTIAL
                 return
@@ -79,19 +80,21 @@ class Decision:
                 wanted = choose(self._subject, self._plan, evidence, wanted, self._dialogue)
             self._budget.release_reserve()
             self._stage("Confirming", 1)
-            final = Confirmation(self._plan, self._trials, self._oracle, evidence, subdirectory)
+            final = Confirmation(
+                self._plan, self._trials, self._oracle, evidence, self._subdirectory
+            )
             evidence.removed = final.settle(wanted, self._inert)
         except KeyboardInterrupt:
             evidence.status = Status.INTERRUPTED
             evidence.removed = self._search.removed
 
-    def _establish(self, subdirectory: str) -> None:
+    def _establish(self) -> None:
         """The full change must pass, and its reversal should fail."""
         plan, oracle = self._plan, self._oracle
         source = [plan.pieces[number] for number in self._source()]
         is_wanted = not self._settings.check or bool(
             any(suspicion.needs_sight for suspicion in plan.suspects.values())
-            or recorded_failures(self._subject.trajectory)
+            or self._subject.failed_steps
         )
         has_code = any(
             piece not in plan.suspects or plan.suspects[piece].needs_sight for piece in source
@@ -99,7 +102,7 @@ class Decision:
         reversal = self._trials.without(numbers(source)) if has_code and is_wanted else None
         self._stage("Checking the tests", 2)
         base = self._trials.of_tree(self._subject.span.base)
-        oracle.establish(reversal, base, self._trials.borrowed_modules, subdirectory)
+        oracle.establish(reversal, base, self._trials.borrowed_modules, self._subdirectory)
         self._budget.reserved_runs = 1 + bool(self._trials.borrowed_paths)
         self._budget.reserved_seconds = oracle.reference.seconds
         if not all(check.environment.tests_behaviour for check in oracle.reference.checks):
@@ -130,7 +133,8 @@ class Decision:
             if piece in plan.suspects and (sees or not plan.suspects[piece].needs_sight)
         ]
         try:
-            self._remove_slop(suspects, "Removing slop")
+            is_all = not (sees and self._may_find_more(suspects))
+            self._remove_slop(suspects, "Removing slop", is_all)
         finally:
             self._inert = search.removed
         # The reversal may have failed only for want of a file that looked like scratch.
@@ -144,19 +148,31 @@ class Decision:
             search.removable = numbers((*plan.open_pieces, *plan.leaders))
             self._stage("Removing what is untested", len(rest))
             pieces = [number for layer in by_depth(rest) for number in layer]
-            remove_untested(search, pieces, [by_step(rest), by_file(rest), by_edit(rest)])
+            levels = [by_step(rest), by_file(rest), by_edit(rest)]
+            remove_untested(search, pieces, levels, self._hunches(rest))
             return
         if self._settings.check:
-            failures = recorded_failures(self._subject.trajectory)
-            rest = rest if any(piece.step in failures for piece in rest) else []
+            rest = rest if any(piece.step in self._subject.failed_steps for piece in rest) else []
         self._survey([piece for piece in rest if piece not in suspects])
         if abandoned := self._find_abandoned(rest):
-            self._remove_slop([*suspects, *abandoned], "Removing abandoned attempts")
+            self._remove_slop([*suspects, *abandoned], "Removing abandoned attempts", True)
 
-    def _remove_slop(self, suspects: Sequence[Piece], stage: str) -> None:
+    def _may_find_more(self, suspects: Sequence[Piece]) -> bool:
+        """Whether a later stage could remove something besides these."""
+        others = set(self._plan.open_pieces).difference(suspects)
+        if self._settings.check:
+            return any(piece.step in self._subject.failed_steps for piece in others)
+        return len(others if self._settings.aggressive else {p.step for p in others}) > 1
+
+    def _remove_slop(self, suspects: Sequence[Piece], stage: str, is_all: bool) -> None:
         self._search.removable = numbers((*suspects, *self._plan.leaders))
         self._stage(stage, 1)
-        remove_suspects(self._search, [piece.number for piece in suspects])
+        # The first candidate lacks them all, and usually passes.
+        self._judge.next_may_be_final = is_all and not self._plan.scratch_checks
+        try:
+            remove_suspects(self._search, [piece.number for piece in suspects])
+        finally:
+            self._judge.next_may_be_final = False
 
     def _survey(self, pieces: list[Piece]) -> None:
         plan, budget = self._plan, self._budget
@@ -170,11 +186,15 @@ class Decision:
             nested = [[n for layer in nested for n in layer][:_MOST_NESTED_SURVEYED]]
         self._stage("Finding what the tests need", len(outermost) + sum(map(len, nested)))
         try:
-            survey(self._search, by_step(pieces), [outermost, *nested])
+            survey(self._search, by_step(pieces), [outermost, *nested], self._hunches(pieces))
         except OutOfBudget:
             self._evidence.status = Status.PARTIAL
         finally:
             budget.deadline = deadline
+
+    def _hunches(self, pieces: Sequence[Piece]) -> Groups:
+        commands = [check.line for check in self._oracle.reference.checks]
+        return hunches(self._subject, pieces, commands, self._subdirectory)
 
     def _find_abandoned(self, pieces: list[Piece]) -> list[Piece]:
         assert self._reversal
@@ -188,7 +208,7 @@ class Decision:
             self._subject,
             self._plan,
             self._trials,
-            self._oracle.reference,
+            self._oracle,
             self._reversal,
             not self._settings.check,
         )

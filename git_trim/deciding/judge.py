@@ -78,12 +78,13 @@ class PieceJudge:
         self._subject, self._plan, self._trials = subject, plan, trials
         self._oracle, self._reviewers, self._accepted = oracle, reviewers, accepted
         self.on_ruling: Callable[[], None] = lambda: None
+        self.next_may_be_final = False
 
     def __call__(self, candidates: Sequence[Pieces]) -> Iterator[Ruling]:
         accepted = self._accepted()
         sound = list(map(self._plan.builder.parses, candidates))
         runnable = [removed for removed, parses in zip(candidates, sound, strict=True) if parses]
-        findings = self._oracle.judge(map(self._trials.without, runnable), len(runnable))
+        findings = self._oracle.judge(map(self._trial, runnable), len(runnable))
         for removed, parses in zip(candidates, sound, strict=True):
             if not parses:
                 ruling = _BROKEN_SYNTAX
@@ -93,6 +94,10 @@ class PieceJudge:
                 ruling = self.review(accepted, removed)
             self.on_ruling()
             yield ruling
+
+    def _trial(self, removed: Pieces) -> Trial:
+        may_be_final, self.next_may_be_final = self.next_may_be_final, False
+        return self._trials.without(removed)._replace(may_be_final=may_be_final)
 
     def review(self, before: Pieces, after: Pieces) -> Ruling:
         """Ask the reviewers about a removal that the tests accept."""

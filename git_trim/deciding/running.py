@@ -70,8 +70,9 @@ def decide(
         oracle = Oracle(Reference(pool, cache, checks, tip, evidence.notes, not settings.timeout))
         try:
             Decision(
-                subject, plan, settings, trials, oracle, reviewers, budget, dialogue, evidence
-            ).make(suite.subdirectory)
+                *(subject, plan, settings, trials, oracle, reviewers),
+                *(budget, dialogue, evidence, suite.subdirectory),
+            ).make()
         except TrimError as error:
             raise _with_advice(error, suite) from None
     evidence.tests = list(

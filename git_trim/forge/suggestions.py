@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 
 from git_trim.report.markdown_text import code, fence, literal, prose
 from git_trim.report.patch import Line, PatchFile, PatchHunk, read_patch
-from git_trim.report.wording import shorten, visible
+from git_trim.report.wording import first_few, shorten, visible
 from git_trim.result import PieceResult, Result
 
 MAX_SUGGESTIONS = 50
@@ -52,9 +52,7 @@ def make_suggestions(result: Result) -> tuple[list[Suggestion], str]:
             raise Unsuggestable(f"a removal in {visible(file.path)} has no line to attach to")
     summary = "git trim tested these removals together: add them all to one batch."
     if to_delete:
-        others = " and others" if to_delete[20:] else ""
-        summary += f" A suggestion cannot delete a file, so also delete {', '.join(to_delete[:20])}"
-        summary += f"{others}."
+        summary += f" A suggestion cannot delete a file, so also delete {first_few(to_delete, 20)}."
     return suggestions, summary
 
 

@@ -11,12 +11,14 @@ from git_trim.errors import TrimError
 from git_trim.oracle.observation import Observation
 from git_trim.oracle.overlap import HEAD_START, Overlap
 from git_trim.oracle.pool import Check, Observations, Run
-from git_trim.oracle.reference import RETRIES, Reference, Trial, some
+from git_trim.oracle.reference import RETRIES, Reference, Trial
+from git_trim.report.wording import first_few
 
 _LONGEST_RETRIED = 120  # Seconds.
 _TIMEOUT_FACTOR, _TIMEOUT_FLOOR = 5, 5
 _NOT_FOUND, _NOT_EXECUTABLE = 127, 126
 _SHOWN_LINES = 40
+_QUICK_CHECKOUT_SECONDS = 0.05  # A slower one is best made beside the second workspace's.
 
 
 class Baseline:
@@ -32,8 +34,9 @@ class Baseline:
         seen = reference.cached(reference.tip.tree)
         early = None
         if len(seen) < len(reference.checks):
-            running = reference.pool.start(self._baseline_run(reference.checks))
-            early = self._start_early(next_trial, running)
+            run = self._baseline_run(reference.checks)
+            running = reference.pool.start(run)
+            early = self._start_early(next_trial, run, running)
             seen = reference.pool.result(running)
         for check in list(reference.checks):
             if seen[check].answer is not Answer.PASS or seen[check].failed:
@@ -60,21 +63,15 @@ class Baseline:
         def is_fatal(check: Check, seen: Observation) -> bool:
             return _is_mistyped(seen) and not check.is_optional
 
-        return Run(
-            self._reference.tip,
-            checks,
-            is_fatal,
-            alone,
-            is_baseline=len(self._reference.checks) > 1,
-        )
+        return Run(self._reference.tip, checks, is_fatal, alone, is_baseline=True)
 
     def _start_early(
-        self, trial: Trial | None, tip: Future[Observations]
+        self, trial: Trial | None, tip: Run, running: Future[Observations]
     ) -> Future[Observations] | None:
         reference = self._reference
         if not trial or reference.pool.jobs < 2 or reference.cached(trial.candidate.tree):
             return None
-        if wait([tip], HEAD_START).done:
+        if tip.loaded.wait(_QUICK_CHECKOUT_SECONDS) and wait([running], HEAD_START).done:
             return None
 
         def is_plainly_broken(check: Check, seen: Observation) -> bool:
@@ -115,9 +112,8 @@ class Baseline:
             before = reference.observe(base, check, seen).tally if failed else tally
             if before and failed <= before.failed:
                 if failed:
-                    reference.note(
-                        "old-failures", f"Ignored, as the base fails too: {some(failed)}."
-                    )
+                    names = first_few(sorted(failed))
+                    reference.note("old-failures", f"Ignored, as the base fails too: {names}.")
                 return
         if check.is_optional:
             reference.checks.remove(check)

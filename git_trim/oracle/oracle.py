@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 from git_trim.budget import OutOfBudget
 from git_trim.environment import Candidate
@@ -13,6 +14,7 @@ from git_trim.oracle.observation import object_to
 from git_trim.oracle.overlap import Overlap
 from git_trim.oracle.pool import Check, Observations, Run
 from git_trim.oracle.reference import RETRIES, Finding, Reference, Trial
+from git_trim.oracle.sentinels import Sentinels
 from git_trim.result import Reason
 
 
@@ -21,7 +23,9 @@ class Oracle:
         self.reference = reference
         self._overlap = Overlap(reference)
         self._rejecters: list[Check] = []  # The latest first.
+        self._sentinels = Sentinels(reference)
         self._early: dict[str, Observations] = {}
+        self._confirmed: set[str] = set()  # Trees that passed a run as strict as the final check.
 
     def establish(
         self, next_trial: Trial | None, base: Candidate, scratch: Collection[str], where: str
@@ -64,8 +68,26 @@ class Oracle:
         known = reference.cached(tree) | self._early.pop(tree, {})
         if reference.finding(trial, known) or len(known) == len(reference.checks):
             return known, None
+        if trial.may_be_final and not known:
+            return self._run_as_if_final(trial), None
+        if count > 1:
+            self._sentinels.audition()
         self._overlap.width(count)
         return known, reference.pool.start(self._candidate_run(trial, known))
+
+    def _run_as_if_final(self, trial: Trial) -> Observations:
+        """If the search then ends with this tree, the final check has been made."""
+        reference = self.reference
+        run = self._candidate_run(trial, {}, alone=True)
+        # A build from nothing may outlast the limit. Then the usual run follows.
+        seen = {
+            check: one
+            for check, one in reference.run(replace(run, fresh=True)).items()
+            if not one.timed_out
+        }
+        if len(seen) == len(reference.checks) and not reference.finding(trial, seen):
+            self._confirmed.add(trial.candidate.tree)
+        return seen
 
     def _candidate_run(self, trial: Trial, known: Observations, alone: bool = False) -> Run:
         reference = self.reference
@@ -89,6 +111,7 @@ class Oracle:
                 seen |= reference.run(self._candidate_run(trial, seen, alone=True))
                 continue
             check = finding.check
+            self._sentinels.note(finding)
             self._rejecters = [check, *(other for other in self._rejecters if other is not check)]
             if (
                 finding.objection.reason is Reason.OUTPUT_DIFFERS
@@ -114,11 +137,36 @@ class Oracle:
                     reference.cache.put(observation, *reference.key(check, trial.candidate.tree))
         return finding
 
+    def observe_ahead(self, candidates: Sequence[Candidate], check: Check) -> None:
+        """Where runs may overlap, make side by side those that `Reference.observe` will want."""
+        reference = self.reference
+        keys = {one.tree: (one, reference.key_in_full(check, one.tree)) for one in candidates}
+        missing = [(one, key) for one, key in keys.values() if not reference.cache.get(*key)]
+        if (width := self._overlap.width(len(missing))) == 1:
+            return
+        checks = reference.with_prerequisites([check])
+        pending: deque[tuple[tuple[str, ...], Future[Observations]]] = deque()
+        try:
+            while missing or pending:
+                while missing and len(pending) < width and reference.pool.runs_left >= 1:
+                    candidate, key = missing.pop()
+                    pending.append((key, reference.pool.start(Run(candidate, checks))))
+                if not pending:
+                    break
+                key, running = pending.popleft()
+                if not (seen := reference.pool.result(running)[check]).looks_like_a_clash:
+                    reference.cache.put(seen, *key)
+        finally:
+            if pending:
+                reference.pool.cancel(*(running for _, running in pending))
+
     def confirm(
         self, trial: Trial, wanted: Callable[[Check], bool] = lambda check: True, fresh: bool = True
     ) -> Finding | None:
         """Run the trial alone, in full and without the cache. Flakiness shows here if anywhere."""
         reference = self.reference
+        if fresh and trial.candidate.tree in self._confirmed and not reference.is_flaky:
+            return None
         checks = {
             reference.patient(c): c
             for c in reference.with_prerequisites([*filter(wanted, reference.checks)])

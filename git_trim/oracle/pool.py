@@ -29,6 +29,7 @@ class Check:
     timeout: float
     is_script: bool = False
     is_optional: bool = False  # It came from a log, and is dropped if the tip fails it.
+    sentinels: tuple[str, ...] = ()  # Tests to run by themselves first, as they often reject.
 
     @property
     def builds(self) -> bool:
@@ -53,7 +54,9 @@ class Run:
     fresh: bool = False
     fail_fast: Callable[[Check], bool] = lambda check: False
     is_baseline: bool = False
+    only_tests: tuple[str, ...] = ()
     start_with: threading.Barrier | None = None
+    loaded: threading.Event = field(default_factory=threading.Event)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -118,6 +121,7 @@ class Pool:
         try:
             self._run_checks(run, self._workers[job], observations)
         finally:
+            run.loaded.set()
             if run.start_with:
                 run.start_with.abort()
             with self._changed:
@@ -143,18 +147,32 @@ class Pool:
                     workers[environment] = environment.worker()
                 workers[environment].load(run.candidate, run.fresh)
                 loaded.add(environment)
+                run.loaded.set()
             if run.start_with and not observations:
                 with suppress(threading.BrokenBarrierError):
                     run.start_with.wait()
             if run.cancelled.is_set():
                 return
-            observations[check] = self._run_command(run, check, workers[environment])
+            observations[check] = self._run_check(run, check, workers[environment])
             if run.stop_at(check, observations[check]):
                 return
 
-    def _run_command(self, run: Run, check: Check, worker: Worker) -> Observation:
+    def _run_check(self, run: Run, check: Check, worker: Worker) -> Observation:
+        """Sentinels can reject a candidate. Only the whole command can accept one."""
+        if check.sentinels and run.fail_fast(check):
+            seen = self._run_command(run, check, worker, check.sentinels)
+            if seen.tally and seen.tally.failed:
+                return seen
+        return self._run_command(run, check, worker, run.only_tests)
+
+    def _run_command(
+        self, run: Run, check: Check, worker: Worker, only_tests: tuple[str, ...]
+    ) -> Observation:
         timeout = check.timeout
-        command = Command(check.line, timeout, run.fail_fast(check), run.cancelled, run.is_baseline)
+        is_followed = run.is_baseline and check is not run.checks[-1]
+        command = Command(
+            check.line, timeout, run.fail_fast(check), run.cancelled, is_followed, only_tests
+        )
         with self._changed:
             joined_another = self._commands_running > 0
             self._commands_running += 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from git_trim.environment import Answer, Candidate
 from git_trim.oracle.cache import Cache
 from git_trim.oracle.observation import Allowances, Objection, Observation, object_to
 from git_trim.oracle.pool import Check, Observations, Pool, Run
+from git_trim.report.wording import first_few
 from git_trim.result import Note, Reason
 
 RETRIES = 2
@@ -19,6 +20,7 @@ _COLD_BUILD_SECONDS = 600
 class Trial(NamedTuple):
     candidate: Candidate
     allowances: Allowances = Allowances()
+    may_be_final: bool = False
 
 
 class Finding(NamedTuple):
@@ -86,7 +88,7 @@ class Reference:
         self, candidate: Candidate, check: Check, tip: Observations | None = None
     ) -> Observation:
         """Run one check to its end on any tree, such as an earlier step's."""
-        key = (*self.key(check, candidate.tree), "in full")
+        key = self.key_in_full(check, candidate.tree)
         if not (seen := self.cache.get(*key)):
             run = Run(candidate, self.with_prerequisites([check], tip), alone=True)
             seen = self.run(run)[check]
@@ -125,15 +127,18 @@ class Reference:
             tree,
         )
 
+    def key_in_full(self, check: Check, tree: str) -> tuple[str, ...]:
+        """For a run that did not stop at its first failure."""
+        return (*self.key(check, tree), "in full")
+
     def cached(self, tree: str) -> Observations:
         found = {check: self.cache.get(*self.key(check, tree)) for check in self.checks}
         return {check: seen for check, seen in found.items() if seen}
 
     def name_flakiness(self, check: Check, failure: Observation) -> None:
         if not self.is_flaky:
-            names = (
-                f" ({some(failure.tally.failed)})" if failure.tally and failure.tally.failed else ""
-            )
+            failed = sorted(failure.tally.failed) if failure.tally else []
+            names = f" ({first_few(failed)})" if failed else ""
             self.note(
                 "flaky",
                 f"{check.label} is flaky{names}: it both passed and failed on the same tree. "
@@ -143,8 +148,3 @@ class Reference:
 
     def note(self, kind: str, text: str) -> None:
         self._notes.append(Note(kind, text))
-
-
-def some(names: Collection[str]) -> str:
-    shown = sorted(names)[:3]
-    return ", ".join(shown) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -16,7 +16,7 @@ _NARROWEST_ROUND, _WIDEST_ROUND = 4, 32
 # Above this share of needed units, testing them singly takes the fewest runs (Ungar 1960).
 _GROUPING_LIMIT = 0.38
 _PATIENCE = 4
-_FEWEST_STEPS_GROUPED = 8
+_FEWEST_GROUPED = 8
 
 
 def remove_suspects(search: Search, suspects: Sequence[int]) -> None:
@@ -27,11 +27,18 @@ def remove_suspects(search: Search, suspects: Sequence[int]) -> None:
     sweep(search, suspects)
 
 
-def remove_untested(search: Search, pieces: Sequence[int], levels: Sequence[list[Unit]]) -> None:
-    """Coarse to fine. `levels` groups the pieces, first by step."""
+def remove_untested(
+    search: Search,
+    pieces: Sequence[int],
+    levels: Sequence[list[Unit]],
+    hunches: Sequence[Unit] = (),
+) -> None:
+    """Coarse to fine. `levels` groups the pieces, first by step; `hunches` probably can go."""
+    for hunch in hunches:
+        search.remove_each([hunch])
     for depth, units in enumerate(levels):
         # After many steps, the later levels would mostly ask again what those answered.
-        if len(units) < len(pieces) and (not depth or len(levels[0]) < _FEWEST_STEPS_GROUPED):
+        if len(units) < len(pieces) and (not depth or len(levels[0]) < _FEWEST_GROUPED):
             _GroupTester(search, units, search.remove_each, gives_up=depth > 0).run()
     unblamed = [[piece] for piece in pieces if piece not in search.culprits]
     _GroupTester(search, unblamed, search.remove_each, gives_up=True, starts_whole=False).run()
@@ -47,17 +54,22 @@ def sweep(search: Search, pieces: Sequence[int]) -> None:
             search.remove_each([[piece] for piece in batch])
 
 
-def survey(search: Search, steps: Sequence[Unit], layers: Sequence[Unit]) -> None:
+def survey(
+    search: Search, steps: Sequence[Unit], layers: Sequence[Unit], hunches: Sequence[Unit] = ()
+) -> None:
     """Learn which pieces the tests need, removing none. `layers` has the outermost first."""
 
     def is_open(piece: int) -> bool:
         ruling = search.rulings.get(piece)
         return piece not in search.removed and not (ruling and ruling.passed)
 
-    if len(steps) >= _FEWEST_STEPS_GROUPED:
-        _GroupTester(search, steps, search.probe, gives_up=True, starts_whole=False).run()
-    else:
+    search.probe(hunches)
+    steps = [rest for step in steps if (rest := list(filter(is_open, step)))]
+    if len(steps) < _FEWEST_GROUPED:
         search.probe([step for step in steps if 1 < len(step) < sum(map(len, steps))])
+        steps = [[piece] for piece in filter(is_open, layers[0])]  # Too few to tell much.
+    if len(steps) >= _FEWEST_GROUPED:
+        _GroupTester(search, steps, search.probe, gives_up=True, starts_whole=False).run()
     for layer in layers:
         for pieces in _rounds(filter(is_open, layer)):
             search.probe([[piece] for piece in pieces])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Set
+from functools import cached_property
 from typing import NamedTuple
 
 Pieces = frozenset[int]
@@ -44,11 +45,17 @@ def together(pieces: Iterable[int]) -> list[Need]:
 
 class Rules:
     def __init__(self, needs: Iterable[Need] = ()) -> None:
-        self._needs: dict[int, list[Need]] = {}
-        for need in needs:
+        """`needs` is read on first use: most calls try no removal, and names are slow to find."""
+        self._unread = needs
+
+    @cached_property
+    def _needs(self) -> dict[int, list[Need]]:
+        by_piece: dict[int, list[Need]] = {}
+        for need in self._unread:
             # A removal can only break a need by taking a provider away or bringing a user back.
             for piece in need.provider.added_by | need.user.deleted_by:
-                self._needs.setdefault(piece, []).append(need)
+                by_piece.setdefault(piece, []).append(need)
+        return by_piece
 
     def close(self, removed: Pieces, more: Iterable[int]) -> Pieces | None:
         """What goes beyond `removed` if `more` does; None if that cannot be made sound."""

@@ -21,7 +21,6 @@ _SETTINGS = (
     "core.untrackedCache=false",
     "submodule.recurse=false",
     "index.skipHash=true",
-    "checkout.workers=0",
 )
 _SUBMODULE = 0o160000
 _LARGE_INDEX_BYTES = 200_000  # Some 2,000 files.
@@ -30,7 +29,9 @@ _LARGE_INDEX_BYTES = 200_000  # Some 2,000 files.
 class Checkout:
     """Git does the writing, with the user's settings, so filters and LFS apply."""
 
-    def __init__(self, folder: Path, index: Path, git_dir: Path, objects: Path | None) -> None:
+    def __init__(
+        self, folder: Path, index: Path, git_dir: Path, objects: Path | None, jobs: int = 1
+    ) -> None:
         self.folder = folder
         self._index = index
         variables = clean_variables() | {
@@ -39,7 +40,9 @@ class Checkout:
             "GIT_INDEX_FILE": str(index),
             **({"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}),
         }
-        options = tuple(word for setting in _SETTINGS for word in ("-c", setting))
+        # Each job makes its checkout at about the same time.
+        settings = (*_SETTINGS, f"checkout.workers={max((os.cpu_count() or 1) // jobs, 1)}")
+        options = tuple(word for setting in settings for word in ("-c", setting))
         self._git = Git(folder, variables, options)
 
     def switch(self, tree: str, keeps: Callable[[str], bool]) -> bool:
@@ -101,8 +104,12 @@ class Checkout:
     def is_modified(self) -> bool:
         return bool(self._git.attempt("diff-files", "--quiet", "--ignore-submodules").returncode)
 
+    @property
+    def has_submodules(self) -> bool:
+        return (self.folder / ".gitmodules").exists()
+
     def submodules(self) -> dict[str, str]:
-        if not (self.folder / ".gitmodules").exists():
+        if not self.has_submodules:
             return {}
         records = (record.split("\t", 1) for record in self._git.paths("ls-files", "-z", "--stage"))
         return {

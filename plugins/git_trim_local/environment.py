@@ -11,6 +11,7 @@ from git_trim_local.ignored import IgnoredFiles
 from git_trim_local.process import end_strays, run_process
 from git_trim_local.redirect import Redirection, stable_variables
 from git_trim_local.reports import collect_reports
+from git_trim_local.runner_options import can_select_tests
 from git_trim_local.workspace import Workspace
 
 _SETUP_SECONDS = 3600
@@ -31,6 +32,9 @@ class LocalEnvironment(Environment):
             stable_variables(),
         )
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+    def can_select_tests(self, line: str) -> bool:
+        return can_select_tests(line)
 
     def worker(self) -> Worker:
         return LocalWorker(self.context, self._ignored)

@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import stat
-import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_trim import Context, Git, remove_path
+from git_trim_local.bytecode import Bytecode
 from git_trim_local.redirect import path_pattern
 
 MOST_FIXTURE_BYTES = 512 << 20
@@ -83,7 +83,7 @@ class IgnoredFiles:
         # Asking for ignored files is slow, so only the untracked folders are searched for more.
         if folders := [f":(literal){path}" for path in untracked if (root / path).is_dir()]:
             ignored |= listed("--ignored", "--exclude-standard", "--", *folders)
-        self._bytecode = [path for path in others if path.rpartition("/")[2] == "__pycache__"]
+        self.bytecode = Bytecode(root, [p for p in others if p.rpartition("/")[2] == "__pycache__"])
         self.extras: dict[str, Extra] = {}
         for path in sorted(ignored | others):
             name, place = path.rpartition("/")[2], root / path
@@ -135,31 +135,3 @@ class IgnoredFiles:
         os.chmod(target, stat.S_IMODE(status.st_mode))
         written = max(status.st_mtime_ns - (0 if is_dependency else _AGEING_NS), 0)
         os.utime(target, ns=(written, written))
-
-    def seed_bytecode(self, workspace: Path) -> None:
-        """Spare a new workspace compiling the modules that it shares with the checkout."""
-        for folder in self._bytecode:
-            parent = os.path.dirname(folder)
-            for name in os.listdir(self._root / folder):
-                with suppress(OSError):
-                    module = os.path.join(parent, name.partition(".")[0] + ".py")
-                    if "pytest" not in name:
-                        self._seed(f"{folder}/{name}", module, workspace)
-
-    def _seed(self, bytecode: str, module: str, workspace: Path) -> None:
-        with (
-            open(f"{self._root}/{module}", "rb") as original,
-            open(f"{workspace}/{module}", "rb") as copy,
-            open(f"{self._root}/{bytecode}", "rb") as compiled,
-        ):
-            source, data = os.fstat(original.fileno()), compiled.read()
-            is_current = os.fstat(compiled.fileno()).st_mtime_ns > source.st_mtime_ns
-            if is_current and data[4:16] == _header(source) and original.read() == copy.read():
-                os.makedirs(os.path.dirname(f"{workspace}/{bytecode}"), exist_ok=True)
-                with open(f"{workspace}/{bytecode}", "wb") as seeded:
-                    seeded.write(data[:4] + _header(os.fstat(copy.fileno())) + data[16:])
-
-
-def _header(source: os.stat_result) -> bytes:
-    """The part of a .pyc that ties it to its source's time and size (PEP 552)."""
-    return struct.pack("<III", 0, int(source.st_mtime) & 0xFFFFFFFF, source.st_size & 0xFFFFFFFF)

@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from git_trim import Command, clean_variables
+from git_trim_local.runner_options import runner_variables, with_runner_options
 
 _HOLDS_PATHS = re.compile(r".*(PATH|_DIR|_ROOT|_HOME|_PREFIX|_FILE)|VIRTUAL_ENV|UV_PROJECT\w*")
 _VOLATILE = re.compile(
     r"_|(OLD)?PWD|SHLVL|COLUMNS|LINES|WINDOWID|DISPLAY|PS\d|"
     r"(GIT|SSH|TERM|TMUX|ITERM|KITTY|VSCODE|XDG_SESSION|DBUS|PRE_COMMIT|GITHUB|RUNNER|CI)(_\w+)?"
 )
-_TAKES_FAILFAST = re.compile(r"(-m unittest( discover)?|manage\.py test|-m django test)(?=\s|$)")
 _SHIM = str(Path(__file__).parent / "shim")
 
 
@@ -77,19 +77,12 @@ class Redirection:
             lambda match: match[1] + shlex.quote(self._target),
             self._moved(command.line),
         )
-        return _TAKES_FAILFAST.sub(r"\1 --failfast", line) if command.fail_fast else line
+        return with_runner_options(line, command)
 
     def variables(self, command: Command, report: Path) -> dict[str, str]:
-        """Also asks the runners that take options this way for per-test results."""
         variables = {**self._variables, "GIT_TRIM_JUNIT": str(report)}
-
-        def extend(name: str, *options: str) -> None:
-            variables[name] = " ".join((variables.get(name, ""), *options)).strip()
-
-        if "no:junitxml" not in command.line:
-            extend("PYTEST_ADDOPTS", shlex.quote(f"--junitxml={report}"), "-x" * command.fail_fast)
-        if re.search(r"\bgo test\b", command.line):
-            extend("GOFLAGS", "-v", "-count=1", "-failfast" * command.fail_fast)
+        for name, options in runner_variables(command, report).items():
+            variables[name] = f"{variables.get(name, '')} {options}".strip()
         return variables
 
 

@@ -12,39 +12,39 @@ TOOL_CACHES = ("__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache", ".r
 
 
 class Watch:
-    """Linux only. Where it cannot watch, it always answers that something changed."""
+    """Linux only. Unless it is watching, it answers that something changed."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._inotify: Any = None
-        if sys.platform == "linux":
-            from inotify_simple import INotify, flags
+        self._saw_changes = False
 
-            self._mask = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | flags.CREATE
-            self._mask |= flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF
-            try:
-                self._inotify = INotify()
-            except OSError:  # The user's limit on watchers is reached.
-                return
+    def start(self, folders: Iterable[str]) -> None:
+        """Watch these, besides any from before, from now on."""
+        if sys.platform != "linux":
+            return
+        from inotify_simple import INotify, flags
 
-    def add(self, folders: Iterable[str]) -> None:
-        """Watch these too, and forget what has happened so far."""
+        mask = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | flags.CREATE
+        mask |= flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF
         try:
-            for folder in folders if self._inotify else ():
-                self._inotify.add_watch(os.path.join(self._root, folder), self._mask)
-        except OSError:
-            self.close()
-        self.saw_changes()
+            self._inotify = self._inotify or INotify()
+            for folder in folders:
+                self._inotify.add_watch(os.path.join(self._root, folder), mask)
+        except OSError:  # The user's limit on watchers is reached.
+            self.stop()
+        self.forget_changes()
 
     def saw_changes(self) -> bool:
-        if not self._inotify:
-            return True
-        changed = False
-        while events := self._inotify.read(timeout=0):
-            changed |= any(event.name not in TOOL_CACHES for event in events)
-        return changed
+        while self._inotify and (events := self._inotify.read(timeout=0)):
+            self._saw_changes |= any(event.name not in TOOL_CACHES for event in events)
+        return self._saw_changes or not self._inotify
 
-    def close(self) -> None:
+    def forget_changes(self) -> None:
+        self.saw_changes()
+        self._saw_changes = False
+
+    def stop(self) -> None:
         if self._inotify:
             self._inotify.close()
         self._inotify = None

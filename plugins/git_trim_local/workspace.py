@@ -41,11 +41,14 @@ class Workspace:
         self._ignored = ignored
         self.slot, self._lock = _claim_slot(context.cache / "workspaces")
         self.tree = self.slot / "up" / context.root.name
-        self._checkout = Checkout(self.tree, self.slot / "index", context.git_dir, context.objects)
+        self._checkout = Checkout(
+            self.tree, self.slot / "index", context.git_dir, context.objects, context.jobs
+        )
         self._state = self._read_state()
         self._is_provided = False
         self._loaded = ""
-        self._watch: Watch | None = None
+        self._watch = Watch(self.tree)
+        self._was_bare = False  # It had nothing but the tree and the extras when it was loaded.
         self._repository: int | None = -1  # The stamp of .git as this call made it.
 
     @property
@@ -54,28 +57,27 @@ class Workspace:
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
         tree = candidate.tree
-        if fresh or not self._patch(candidate):
+        is_patched = not fresh and self._patch(candidate)
+        if not is_patched:
             try:
                 self._load(tree, fresh)
             except (TrimError, OSError):
                 # A test wrecked it, or its index is damaged. If not, this raises again.
                 self._state = {}
                 self._load(tree, fresh)
-            if self._loaded and not fresh and self._checkout.is_large:  # More are likely to come.
-                self._watch = self._watch or Watch(self.tree)
-                self._watch.add(self._checkout.folders(tree))
-            elif self._watch:
-                self._watch.close()
-                self._watch = None
         if self._stamp(".git") != self._repository:
             self._make_repository()
-        if self._watch:
-            self._watch.add(())
+        if is_patched:
+            self._watch.forget_changes()
+        elif not fresh and self._checkout.is_large and not self._checkout.has_submodules:
+            self._watch.start(self._checkout.folders(tree))
+        else:
+            self._watch.stop()
         self._loaded = tree
 
     def _patch(self, candidate: Candidate) -> bool:
         """The quick way, for when files only change content and the tests touched nothing."""
-        if not self._watch or self._watch.saw_changes():
+        if self._watch.saw_changes():
             return False
         files = candidate.changes(self._loaded)
         if not all(S_ISREG(file.mode) and (self.tree / file.path).is_file() for file in files):
@@ -98,6 +100,7 @@ class Workspace:
             for path in self._checkout.others():
                 if not self._keeps(path):
                     remove_path(self.tree / path)
+        self._was_bare = is_new
         if fresh or not self._is_provided:
             self._provide(is_new)
 
@@ -114,6 +117,8 @@ class Workspace:
 
     def has_leftovers(self) -> bool:
         """Whether commands have left anything that a later command could need."""
+        if self._was_bare and not self._watch.saw_changes():
+            return False
         made = (path for path in self._checkout.others() if path not in self._ignored.extras)
         by_setup = self._state.get("made_by_setup", ())
         return self._checkout.is_modified() or any(
@@ -138,7 +143,7 @@ class Workspace:
                 copies[path] = [extra.stamp, self._stamp_of_copy(path)]
                 self._state.pop("setup", None)
         if is_new:
-            self._ignored.seed_bytecode(self.tree)
+            self._ignored.bytecode.seed(self.tree)
         self._link_neighbours()
         self._is_provided = True
         self._write_state()
@@ -208,6 +213,5 @@ class Workspace:
         (self.slot / "state.json").write_text(json.dumps(self._state))
 
     def close(self) -> None:
-        if self._watch:
-            self._watch.close()
+        self._watch.stop()
         self._lock.close()

@@ -26,10 +26,10 @@ def many_edits(repo, check="", count=6):
 def test_runs_are_counted_as_they_happen_and_a_second_call_repeats_only_the_final_check(
     sloppy, log
 ):
-    assert sloppy.trim(test=logged(log))["runs"] == len(log.read_text()) == 4
-    assert sloppy.trim("--no-cache", test=logged(log))["runs"] == 4
+    assert sloppy.trim(test=logged(log))["runs"] == len(log.read_text()) == 3
+    assert sloppy.trim("--no-cache", test=logged(log))["runs"] == 3
     assert sloppy.trim("--apply", test=logged(log))["runs"] == 1
-    assert len(log.read_text()) == 9
+    assert len(log.read_text()) == 7
 
 
 def test_a_changed_variable_is_another_environment(sloppy):
@@ -44,7 +44,7 @@ def test_check_without_suspects_runs_nothing_and_makes_no_checkout(repo, sealed,
     assert repo.trim("--check", test=logged(log))["runs"] == len(log.read_text()) == 0
     assert not list(sealed.rglob("calc.py"))
     repo.commit({"calc.py": SLOPPY})
-    assert repo.trim("--check", status=1)["runs"] == 3
+    assert repo.trim("--check", status=1)["runs"] == 2
 
 
 def test_the_command_that_last_rejected_goes_first(repo, log):
@@ -119,3 +119,61 @@ def test_exit_status_125_keeps_the_piece_and_is_not_cached(sloppy, tmp_path):
 
 def test_check_gives_no_answer_if_the_budget_ends_before_the_suspects_are_tested(sloppy):
     assert sloppy.trim("--check", "--max-runs", "1", status=2)["status"] == "partial"
+
+
+def test_a_candidate_that_stands_in_for_the_final_check_gets_no_earlier_build_output(repo):
+    repo.start({".gitignore": "__pycache__/\nbuilt\n", "calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"calc.py": SLOPPY})
+    test = f"grep -q DEBUG calc.py && touch built; test -e built && {TEST}"
+    assert not pieces(repo.trim("--jobs", "1", test=test), removed=True)
+
+
+def test_functions_that_no_test_names_are_tried_in_one_run(repo, log):
+    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(60))
+    text += "def outer():\n    return f41()\n"
+    check = "import m, sys\nsys.exit(m.f7() + m.f23() + m.outer() != 3)\n"
+    repo.start({"m.py": text.format(*[0] * 60), "check.py": check})
+    repo.commit({"m.py": text.format(*[1] * 60)})
+    document = repo.trim("--jobs", "1", test=logged(log))
+    assert [p["added"] for p in pieces(document, verdict="needed")] == [[30], [94], [166]]
+    assert len(log.read_text()) <= 7
+
+
+SLOW_SUITE = """\
+import time, unittest, m
+
+class Test(unittest.TestCase):
+    def test_a_slow(self):
+        open({log!r}, "a").write("s")
+        time.sleep(1.5)
+        self.assertEqual(m.f3(), 1)
+
+    def test_b_quick(self):
+        self.assertEqual(m.f0() + m.f1() + m.f2(), 3)
+"""
+
+
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_a_test_that_rejected_runs_first_and_only_the_whole_command_accepts(repo, log, runner):
+    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(5))
+    suite = SLOW_SUITE.format(log=str(log)).replace("m.f3(), 1", "m.f3(), m.f0() and 1")
+    repo.start({"m.py": text.format(0, 0, 0, 0, 0), "test_m.py": suite})
+    repo.commit({"m.py": text.format(1, 1, 1, 1, 1)})
+    document = repo.trim("--jobs", "1", test=f"python -m {runner}")
+    assert [p["verdict"] for p in pieces(document)] == ["needed"] * 4 + ["untested"]
+    # The tip, the reversal, and the two candidates that the quick test lets through.
+    assert log.read_text() == "ssss"
+
+
+def test_steps_are_replayed_side_by_side(repo, log):
+    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(6))
+    repo.start({"m.py": text.format(*[0] * 6), "check.py": "import m\nassert m.f5()\n"})
+    values = ["[]", "-1", "2 * 2", "3 % 2", "4 > 2", "True"]
+    for step in range(1, 7):
+        repo.commit({"m.py": text.format(*values[:step], *[0] * 6)})
+    is_a_step = "grep -c 'return 0' m.py | grep -q '[2-5]'"
+    test = (
+        f"{is_a_step} && printf '(' >>{log}; sleep 0.4; {is_a_step} && printf ')' >>{log}; {TEST}"
+    )
+    assert len(pieces(repo.trim("--jobs", "2", test=test), reason="abandoned")) == 5
+    assert "((" in log.read_text()

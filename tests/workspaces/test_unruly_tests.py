@@ -117,3 +117,16 @@ def test_clean_empties_the_cache_and_old_repositories_are_evicted(sloppy, sealed
     assert sloppy.cli("clean").returncode == 0
     assert not list(repositories.glob("*/*"))
     assert sloppy.git("for-each-ref", "refs/trim") == ""
+
+
+@pytest.mark.parametrize("files", [0, 3000])
+def test_a_command_that_builds_stays_ahead_of_the_one_that_needs_it(repo, files):
+    repo.write({f"many/{number % 7}/{number}": "" for number in range(files)})
+    tail = "\n\ndef size(a):\n    return {}\n"
+    base = {".gitignore": "__pycache__/\nbuilt.py\n", "calc.py": BROKEN + tail.format("a")}
+    repo.start(base | {"check.py": CHECK.replace("calc", "built")})
+    repo.commit({"calc.py": FIXED + tail.format("abs(a)")})
+    build = "cmp -s calc.py built.py || { rm -rf __pycache__; cp calc.py built.py; }"
+    for _ in range(2):  # In a warm workspace the build may have nothing to do.
+        document = repo.trim("--no-cache", "--jobs", "1", "--test", TEST, test=build)
+        assert [piece["verdict"] for piece in document["pieces"]] == ["needed", "untested"]
