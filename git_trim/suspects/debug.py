@@ -56,6 +56,9 @@ _HANDLER = re.compile(r"\b(except|catch)\b|\bErr\(|err != nil")
 _ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(print|output|show|display|report|warn|messag)")
 _SAYS_TEMPORARY = re.compile(r"(?i)\b(debug|temp|trac(e|ing)|investigat|instrument|diagnos)")
 _PLACEHOLDER = re.compile(r"\$?{[^{}]*}|%[-+ #\d.*]*(?:hh?|ll?|z)?[a-zA-Z]|\\.")
+_TRACE_FILE = re.compile(
+    r"""\s*with open\(['"]/tmp/[\w./-]*(?:debug|dbg|trace)[\w.-]*['"], ['"][aw]['"]\) as (\w+):"""
+)
 _BRANCH = re.compile(r"if\b|for\b|else\b")
 
 
@@ -73,7 +76,19 @@ class DebugFinder:
         for piece, statement in inserted:
             if not statement.is_compound and (suspicion := self._statement(piece, statement)):
                 self._found[piece] = suspicion
+            elif self._writes_a_trace_file(statement):
+                within = self._file.pieces_within(statement)
+                self._found |= dict.fromkeys(within, Suspicion(Reason.DEBUG, "Debug output."))
         return self._found
+
+    def _writes_a_trace_file(self, statement: Statement) -> bool:
+        """What an agent does when the test runner swallows its prints."""
+        if not (opened := _TRACE_FILE.match(self._new.text[statement.lines.start])):
+            return False
+        writes = re.compile(rf"{opened[1]}\.write\((.*)|print\((.*\bfile={opened[1]}\b.*)")
+        body = filter(self._new.is_code, statement.lines[1:])
+        calls = [writes.fullmatch(skeleton(self._new.text[line])) for line in body]
+        return bool(calls) and all(c and not may_change_state(c[1] or c[2] or "") for c in calls)
 
     def _statement(self, piece: Piece, statement: Statement) -> Suspicion | None:
         code = self._new.source(statement.lines)

@@ -5,6 +5,20 @@ import pytest
 from marked import trim_text
 
 SLOP = {
+    "a trace file": (
+        "m.py",
+        """
+        .def f(a):
+        !    with open("/tmp/debug.log", "a") as out:
+        !        out.write(f"a={a}\\n")
+        !        print("in f", a, file=out)
+        .    return a
+        """,
+    ),
+    "a note on the search": (
+        "m.py",
+        ".def f(a):\n+    check(a)\n.    b = 1\n!    # ruled out: a is fine by now\n.    return a + b",
+    ),
     "python": (
         "m.py",
         """
@@ -227,6 +241,14 @@ SLOP = {
 }
 
 DELIBERATE = {
+    "a log file": (
+        "m.py",
+        ".def f(a):\n+    with open('debug.log', 'a') as out:\n+        out.write(a)\n.    pass",
+    ),
+    "a trace file's block that also works": (
+        "m.py",
+        ".def f(a):\n+    with open('/tmp/trace', 'w') as out:\n+        out.write(a.pop())\n.    pass",
+    ),
     "a warning": ("m.py", ".def f(a):\n+    print('warning: a is odd', a)\n.    return a"),
     "verbose output": (
         "m.py",
