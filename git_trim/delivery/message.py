@@ -14,6 +14,11 @@ _SAYS_NOTHING = re.compile(
     r"temp|progress|more|attempt|iteration|turn|commit|edit|clean ?up)?[\W\d]*$|"
     r"^(fixup|squash|amend)! |^Merge |^(wip|checkpoint)\W+[\d:T -]+Z?$"
 )
+# Such a subject tells of the step, not of the change.
+_ABOUT_THE_STRUGGLE = re.compile(
+    r"(?i)(\w+(\(.*\))?: )?(try|attempt|maybe|another|oops|undo|back out|address review|"
+    r"(fix|make) (the |failing )*(tests?|lint|ci|build|typo|it)( pass| work)?(?=\.?(\n|$)))\b"
+)
 _TRAILER = re.compile(r"[A-Za-z][\w-]*: \S.*|\(cherry picked from .*|\s+\S.*")
 _ONE_PER_COMMIT = ("change-id:",)
 
@@ -37,7 +42,11 @@ def squash_message(
         if not _SAYS_NOTHING.match(commit.message.partition("\n")[0])
         and (weights[commit.id] or not follows_commits)
     ]
-    lead = max(telling, key=weights.__getitem__, default=None)
+    lead = max(
+        telling,
+        key=lambda one: (not _ABOUT_THE_STRUGGLE.match(parts[one][0]), weights[one]),
+        default=None,
+    )
     paragraphs = [parts[lead][0] if lead else _describe(kept or pieces)]
     others = dict.fromkeys(parts[one][0] for one in telling if parts[one][0] != paragraphs[0])
     paragraphs.append("\n".join("* " + text.replace("\n", "\n  ") for text in others))

@@ -80,6 +80,15 @@ def test_the_commit_keeps_the_author_the_telling_message_and_the_trailers(repo):
     )
 
 
+@pytest.mark.parametrize("struggle", ["Try a plus", "fix: make the tests pass", "Another go"])
+def test_a_subject_about_the_struggle_does_not_lead(repo, struggle):
+    repo.start({"calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"README.md": "Adds.\n"}, "Make add return the sum")
+    repo.commit({"calc.py": SLOPPY}, struggle)
+    message = repo.git("log", "-1", "--format=%B", repo.trim()["commit"])
+    assert message == f"Make add return the sum\n\n* {struggle}\n"
+
+
 def test_branch_and_output_leave_the_current_branch_alone(sloppy, tmp_path):
     head = sloppy.git("rev-parse", "HEAD")
     sloppy.trim("--branch", "tidy", "--output", tmp_path / "tidy.patch", "-m", "Mine")
