@@ -159,10 +159,12 @@ def _failing_tip(check: Check, seen: Observation, subdirectory: str) -> TrimErro
             output,
         )
     status = f" (exit status {seen.exit_code})" if seen.exit_code else ""
+    # Warnings often crowd the failures out of the output's end.
+    failed = sorted(seen.tally.failed) if seen.tally else []
     return TrimError(
         f"{command} fails on the full change{status}, so it cannot judge a smaller one. "
         f"It ran in {place}.",
         "Make it pass, or narrow it with --test. If it passes in your checkout, it needs something "
         "uncommitted or built: commit that, or build it with --setup.",
-        output,
+        output + f"\nFailed: {first_few(failed, 10)}" * bool(failed),
     )

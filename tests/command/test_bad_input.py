@@ -59,3 +59,10 @@ def test_a_tip_that_fails_shows_its_output_as_text(sloppy):
     assert done.returncode == 2
     assert "AssertionError" in done.stderr
     assert "\x1b" not in done.stderr
+
+
+def test_a_failing_tip_names_its_failures_below_any_noise(sloppy):
+    sloppy.commit({"tests/test_new.py": "def test_wrong():\n    assert False\n"})
+    done = sloppy.cli("--test", "python -m pytest -q; status=$?; seq 100; exit $status")
+    assert done.returncode == 2
+    assert "Failed: tests.test_new::test_wrong" in done.stderr

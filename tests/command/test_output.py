@@ -14,7 +14,7 @@ GUARD = "\n\ndef half(a):\n    return a / 2\n\n\nhalf(1)\n"
 
 REPORT = """\
 Can remove 4 of 6 changed lines (67%).
-ID..ID: 6 -> 2 lines; 4 test runs in T s
+ID..ID: 6 -> 2 lines; 3 test runs in T s
 
 To remove
   debug    calc.py:2     +1  print("DEBUG add", a, b)
