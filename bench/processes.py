@@ -74,9 +74,12 @@ def run(
     stdin: str = "",
 ) -> str:
     """The output of a set-up command. If it fails, the benchmark ends with what it said."""
-    done = subprocess.run(
-        argv, cwd=cwd, env=environment(env), input=os.fsencode(stdin), capture_output=True
-    )
+    try:
+        done = subprocess.run(
+            argv, cwd=cwd, env=environment(env), input=os.fsencode(stdin), capture_output=True
+        )
+    except FileNotFoundError as error:
+        raise SystemExit(f"This benchmark needs {error.filename}, which is missing.") from None
     if done.returncode:
         said = os.fsdecode(done.stdout + done.stderr)
         raise SystemExit(f"{shlex.join(map(str, argv))} failed:\n{said}")

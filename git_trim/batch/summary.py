@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from git_trim.batch.figures import KINDS, count, same_change
+from git_trim.batch.figures import KINDS, patch_size, same_change
 from git_trim.batch.folder import SCHEMA
 from git_trim.batch.record import Record
 
@@ -20,8 +20,8 @@ def summarise(records: Sequence[Record], total: int) -> dict[str, Any]:
         for record, result in results
         if not graded or (record.resolved_before and record.resolved_after)
     ]
-    before = sum((count(original) for original, _, _ in measured), Counter[str]())
-    after = sum((count(minimized) for _, minimized, _ in measured), Counter[str]())
+    before = sum((patch_size(original) for original, _, _ in measured), Counter[str]())
+    after = sum((patch_size(minimized) for _, minimized, _ in measured), Counter[str]())
 
     def sizes(*keys: str) -> dict[str, int]:
         return {"before": sum(before[k] for k in keys), "after": sum(after[k] for k in keys)}

@@ -120,9 +120,9 @@ def _record(options: dict[str, str]) -> str:
         checkpoint.command = test_part(test, recorder.root, os.getcwd()) or test
         checkpoint.passed = status == 0
         if status and output is not None:
-            from git_trim.trajectory.outcomes import judge
+            from git_trim.trajectory.outcomes import read_outcome
 
-            checkpoint.failure = judge(test, status, output)[1]
+            checkpoint.failure = read_outcome(test, status, output)[1]
     if not recorder.record(checkpoint):
         return "Nothing has changed since the last checkpoint."
     outcome = f"; the test {'passed' if checkpoint.passed else 'failed'}" if test else ""

@@ -49,7 +49,7 @@ def _account(
 
 def _account_of_log(choice: str) -> dict[str, Any]:
     """Held against the current branch if it fits; otherwise by itself."""
-    from git_trim.trajectory.align import outline
+    from git_trim.trajectory.align import trajectory_of
     from git_trim.trajectory.logs import find_log, read_log
 
     try:
@@ -57,11 +57,11 @@ def _account_of_log(choice: str) -> dict[str, Any]:
     except TrimError:
         if choice == "auto":
             raise
-        return account_of(outline(read_log(find_log(choice, Path.cwd()))), None)
+        return account_of(trajectory_of(read_log(find_log(choice, Path.cwd()))), None)
     log = read_log(find_log(choice, repository.root))
     try:
         return _account(repository, None, Source.COMMITS, log)
     except TrimError as error:
-        trajectory = outline(log)
+        trajectory = trajectory_of(log)
         trajectory.remarks += [error.cause, "So the log is shown by itself."]
         return account_of(trajectory, None)

@@ -12,6 +12,7 @@ from git_trim.deciding.confirmation import Confirmation
 from git_trim.deciding.grouping import Groups, by_depth, by_edit, by_file, by_step
 from git_trim.deciding.hunches import hunches
 from git_trim.deciding.judge import PieceJudge, Trials
+from git_trim.deciding.step_outcomes import StepOutcomes
 from git_trim.deciding.verdicts import Evidence
 from git_trim.dialogue import Dialogue
 from git_trim.environment import Reviewer
@@ -204,15 +205,10 @@ class Decision:
         if not untested:
             return []
         self._stage("Replaying steps", len({piece.step for piece in untested}))
-        finder = AbandonedFinder(
-            self._subject,
-            self._plan,
-            self._trials,
-            self._oracle,
-            self._reversal,
-            not self._settings.check,
+        outcomes = StepOutcomes(
+            self._subject, self._trials, self._oracle, self._reversal, not self._settings.check
         )
-        found = finder.find(untested, needed)
+        found = AbandonedFinder(self._plan, outcomes).find(untested, needed)
         self._plan.suspects = found | self._plan.suspects
         return list(found)
 

@@ -127,6 +127,12 @@ class Store:
         entry = self.entry(revision, path)
         return self.read(entry.object_id) if entry and entry.is_file else None
 
+    def text_of(self, entry: Entry | None) -> bytes:
+        """Empty for whatever is not read as lines."""
+        if entry and entry.is_file and self.size(entry.object_id) <= MAX_FILE_BYTES:
+            return self.read(entry.object_id)
+        return b""
+
     def differences(self, old: str, new: str) -> list[tuple[str, Entry | None, Entry | None]]:
         """Each path that differs between two trees or commits, with its old and new entry."""
         return list(self._differences(self.tree_of(old), self.tree_of(new), b""))

@@ -67,10 +67,10 @@ def _record(payload: dict[str, Any]) -> None:
         if part is None:
             return
         if event == TEST:
-            from git_trim.trajectory.outcomes import judge
+            from git_trim.trajectory.outcomes import read_outcome
 
             checkpoint.command = part
-            checkpoint.passed, checkpoint.failure = judge(line, *_ending(payload))
+            checkpoint.passed, checkpoint.failure = read_outcome(line, *_ending(payload))
     recorder.record(checkpoint)
 
 

@@ -27,7 +27,7 @@ DEFAULT_SECONDS = 60
 _MOST_ROWS = 20
 
 
-class Judge:
+class Gate:
     """One time budget serves all the branches of a push."""
 
     def __init__(self, repository: Repository, settings: Settings) -> None:

@@ -13,7 +13,7 @@ from git_trim.hooks.pushes import Push, read_pushes, unpublished_base
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_trim.hooks.judging import Judge
+    from git_trim.hooks.gate import Gate
     from git_trim.settings import Settings
 
 
@@ -48,7 +48,7 @@ def _pre_commit(repository: Repository) -> bool:
     from git_trim.delivery.refusals import unfinished_operation
 
     # What a merge or a cherry-pick stages is not new work.
-    return bool(unfinished_operation(repository)) or _judge(repository, settings).commit()
+    return bool(unfinished_operation(repository)) or _gate(repository, settings).commit()
 
 
 def _pre_push(arguments: list[str], push_notes: bool) -> bool:
@@ -56,7 +56,7 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
     if not pushes:
         return True
     repository = Repository()
-    judge, may_go_on = None, True
+    gate, may_go_on = None, True
     judged = set()
     for push in pushes:
         branch = push.branch(repository)
@@ -68,8 +68,8 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
                 base := unpublished_base(repository, push)
             ):
                 judged.add(push.commit)
-                judge = judge or _judge(repository, settings)
-                may_go_on &= judge.push(base, push, branch)
+                gate = gate or _gate(repository, settings)
+                may_go_on &= gate.push(base, push, branch)
         except TrimError as error:  # Slop in another branch must still stop the push.
             say(f"not checked: {error}")
     if may_go_on and push_notes:
@@ -110,8 +110,8 @@ def _is_chosen(settings: Settings, *refs: str | None) -> bool:
     )
 
 
-def _judge(repository: Repository, settings: Settings) -> Judge:
-    from git_trim.hooks.judging import Judge
+def _gate(repository: Repository, settings: Settings) -> Gate:
+    from git_trim.hooks.gate import Gate
 
     leave_hook_environment()
-    return Judge(repository, settings)
+    return Gate(repository, settings)

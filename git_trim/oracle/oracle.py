@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from git_trim.result import Reason
 class Oracle:
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
-        self._overlap = Overlap(reference)
+        self.overlap = Overlap(reference)
         self._rejecters: list[Check] = []  # The latest first.
         self._sentinels = Sentinels(reference)
         self._early: dict[str, Observations] = {}
@@ -31,7 +31,7 @@ class Oracle:
         self, next_trial: Trial | None, base: Candidate, scratch: Collection[str], where: str
     ) -> None:
         """Raise unless the tip passes. `next_trial` runs beside it if that saves time."""
-        early = Baseline(self.reference, self._overlap).establish(next_trial, base, scratch, where)
+        early = Baseline(self.reference, self.overlap).establish(next_trial, base, scratch, where)
         if next_trial:
             self._early[next_trial.candidate.tree] = early
 
@@ -42,7 +42,7 @@ class Oracle:
         out_of_budget = False
         try:
             while True:
-                while not out_of_budget and (not pending or len(pending) < self._overlap.width(0)):
+                while not out_of_budget and (not pending or len(pending) < self.overlap.width(0)):
                     if (trial := next(upcoming, None)) is None:
                         break
                     try:
@@ -72,7 +72,7 @@ class Oracle:
             return self._run_as_if_final(trial), None
         if count > 1:
             self._sentinels.audition()
-        self._overlap.width(count)
+        self.overlap.width(count)
         return known, reference.pool.start(self._candidate_run(trial, known))
 
     def _run_as_if_final(self, trial: Trial) -> Observations:
@@ -98,7 +98,7 @@ class Oracle:
             trial.candidate,
             ordered,
             lambda check, seen: object_to(seen, reference.samples[check], trial.allowances),
-            alone=alone or not self._overlap.is_safe,
+            alone=alone or not self.overlap.is_safe,
             fail_fast=lambda check: not reference.samples[check][0].failed,
         )
 
@@ -120,7 +120,7 @@ class Oracle:
                 reference.learn_unstable_output(check)
                 continue
             may_have_clashed = finding.seen.overlapped and (
-                not self._overlap.is_safe or finding.seen.looks_like_a_clash
+                not self.overlap.is_safe or finding.seen.looks_like_a_clash
             )
             if not may_have_clashed and not retries:
                 break
@@ -130,35 +130,12 @@ class Oracle:
             if may_have_clashed and not reference.finding(
                 trial, {check: seen.get(check, finding.seen)}
             ):
-                self._overlap.forbid()
+                self.overlap.forbid()
         if not reference.is_flaky:
             for check, observation in seen.items():
-                if not observation.overlapped or not finding or self._overlap.is_safe:
+                if not observation.overlapped or not finding or self.overlap.is_safe:
                     reference.cache.put(observation, *reference.key(check, trial.candidate.tree))
         return finding
-
-    def observe_ahead(self, candidates: Sequence[Candidate], check: Check) -> None:
-        """Where runs may overlap, make side by side those that `Reference.observe` will want."""
-        reference = self.reference
-        keys = {one.tree: (one, reference.key_in_full(check, one.tree)) for one in candidates}
-        missing = [(one, key) for one, key in keys.values() if not reference.cache.get(*key)]
-        if (width := self._overlap.width(len(missing))) == 1:
-            return
-        checks = reference.with_prerequisites([check])
-        pending: deque[tuple[tuple[str, ...], Future[Observations]]] = deque()
-        try:
-            while missing or pending:
-                while missing and len(pending) < width and reference.pool.runs_left >= 1:
-                    candidate, key = missing.pop()
-                    pending.append((key, reference.pool.start(Run(candidate, checks))))
-                if not pending:
-                    break
-                key, running = pending.popleft()
-                if not (seen := reference.pool.result(running)[check]).looks_like_a_clash:
-                    reference.cache.put(seen, *key)
-        finally:
-            if pending:
-                reference.pool.cancel(*(running for _, running in pending))
 
     def confirm(
         self, trial: Trial, wanted: Callable[[Check], bool] = lambda check: True, fresh: bool = True

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
+_HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
 _NAMED_ESCAPES = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 
@@ -43,30 +43,35 @@ def patch_lines(patch: bytes) -> list[str]:
 
 def read_patch(patch: bytes) -> list[PatchFile]:
     files: list[PatchFile] = []
-    old = new = 0
+    old = new = old_end = new_end = 0
     for text in patch_lines(patch):
         if text.startswith("diff --git "):
             # Short of a rename, which has a header of its own, the two names are the same.
             names = text.removeprefix("diff --git ")
-            files.append(PatchFile(_unquote(names[: len(names) // 2]).removeprefix("a/")))
+            files.append(PatchFile(unquote(names[: len(names) // 2]).removeprefix("a/")))
         elif not files:
             continue
         elif header := _HUNK_HEADER.match(text):
-            old, new = max(int(header[1]), 1), max(int(header[2]), 1)
+            old, new = max(int(header[1]), 1), max(int(header[3]), 1)
+            old_end, new_end = old + int(header[2] or 1), new + int(header[4] or 1)
             files[-1].hunks.append(PatchHunk(text))
         elif files[-1].hunks:
             sign = text[:1] or " "
+            if old >= old_end and new >= new_end and sign != "\\":
+                continue  # Such as the signature of a patch sent by mail.
             files[-1].hunks[-1].lines.append(Line(sign, text[1:], old, new))
             old += sign in " -"
             new += sign in " +"
         else:
             files[-1].headers.append(text)
             if text.startswith("rename to "):
-                files[-1].path = _unquote(text.removeprefix("rename to "))
+                files[-1].path = unquote(text.removeprefix("rename to "))
     return files
 
 
-def _unquote(name: str) -> str:
+def unquote(name: str) -> str:
+    """A path as git prints it, which is in C's quotes if it has unusual characters."""
+
     def byte(match: re.Match[bytes]) -> bytes:
         code = match[1]
         return bytes([int(code, 8) if len(code) == 3 else _NAMED_ESCAPES.get(code[0], code[0])])

@@ -70,22 +70,21 @@ def location(pieces: Sequence[PieceResult]) -> str:
     """Such as "calc.py:2-4,9", by the tip's lines, or the base's if the pieces only delete."""
     path = visible(pieces[0].path)
     added = line_ranges(line for piece in pieces for line in piece.added)
-    ranges = added or line_ranges(line for piece in pieces for line in piece.deleted)
-    if not ranges:
+    names = added or line_ranges(line for piece in pieces for line in piece.deleted)
+    if not names:
         return path
-    names = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
     if len(names) > _RANGES_IN_A_LOCATION:
         names[_RANGES_IN_A_LOCATION - 1 : -1] = ["…"]
     return f"{path}:{','.join(names)}" if added else f"{path} (was {','.join(names)})"
 
 
-def line_ranges(lines: Iterable[int]) -> list[tuple[int, int]]:
-    """The first and last of each unbroken run."""
+def line_ranges(lines: Iterable[int]) -> list[str]:
+    """Each unbroken run, such as "2-4" or "9"."""
     ranges: list[tuple[int, int]] = []
     for line in sorted(set(lines)):
         first = ranges.pop()[0] if ranges and ranges[-1][1] == line - 1 else line
         ranges.append((first, line))
-    return ranges
+    return [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
 
 
 def headline(result: Result) -> str:

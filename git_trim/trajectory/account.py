@@ -101,7 +101,8 @@ def _lines(account: dict[str, Any]) -> Iterator[str]:
             f"Changed lines with a step: {lines['explained']:,} of {lines['changed']:,}",
         )
         for file in account["unexplained"]:
-            sides = (f"{side} {_ranges(file[side])}" for side in ("added", "deleted") if file[side])
+            ranges = {side: ",".join(line_ranges(file[side])) for side in ("added", "deleted")}
+            sides = (f"{side} {text}" for side, text in ranges.items() if text)
             yield f"  No step: {file['path']} {'; '.join(sides)}".rstrip()
     if account["remarks"]:
         yield from ("", *account["remarks"])
@@ -112,7 +113,3 @@ def _run_lines(runs: list[dict[str, Any]]) -> Iterator[str]:
         times = len(list(repeats))
         command = shorten(" ".join(run["command"].split()), _RUN_WIDTH)
         yield f"       {_OUTCOMES[run['passed']]:<7}  {command}" + f" ({times} times)" * (times > 1)
-
-
-def _ranges(lines: list[int]) -> str:
-    return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in line_ranges(lines))

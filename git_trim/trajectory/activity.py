@@ -8,13 +8,13 @@ from functools import lru_cache
 
 from git_trim.trajectory.checks import Invocation, invocation_of
 from git_trim.trajectory.events import EditCall, Log, ShellCall, Snapshot, TextEdit
-from git_trim.trajectory.hazards import only_checks
-from git_trim.trajectory.outcomes import judge_at
+from git_trim.trajectory.outcomes import read_outcome_at
 from git_trim.trajectory.patches import file_patches
 from git_trim.trajectory.replay import apply_edit
 from git_trim.trajectory.runners import RUNNER, may_check
 from git_trim.trajectory.shell import START, SimpleCommand, locate, simple_commands
 from git_trim.trajectory.shell_edits import ShellEdit, code_edits, located, shell_edits
+from git_trim.trajectory.side_effects import only_checks
 
 #: The root of the paths in a diff.
 TREE = "/(tree)"
@@ -22,7 +22,9 @@ _INSTALLS = re.compile(r" (?:install|add|sync|ci|get|tidy|develop|build_ext)(?: 
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class Checking:
+    """The agent ran a check."""
+
     invocation: Invocation
     passed: bool | None
     failure: str
@@ -46,7 +48,7 @@ class FromBase(TextEdit):
     edits: tuple[TextEdit, ...] = ()
 
 
-Deed = TextEdit | Run | Boundary | Installation
+Deed = TextEdit | Checking | Boundary | Installation
 
 
 @dataclass
@@ -159,11 +161,13 @@ class _Reader:
                 self.activity.deeds += [Boundary()] if invocation.kind == RUNNER else []
             elif only_checks(code) if code else invocation.is_named_like_a_check:
                 # With the work stashed, the run is not of this step's tree.
-                passed, failure = judge_at(commands, at, is_only_check, call.status, call.output)
+                passed, failure = read_outcome_at(
+                    commands, at, is_only_check, call.status, call.output
+                )
                 self.activity.deeds.append(
-                    Run(invocation, None, "")
+                    Checking(invocation, None, "")
                     if self._is_stashed
-                    else Run(invocation, passed, failure)
+                    else Checking(invocation, passed, failure)
                 )
 
     def _follow_state(self, command: SimpleCommand) -> None:

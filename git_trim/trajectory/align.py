@@ -59,7 +59,7 @@ def align(
     return trajectory
 
 
-def outline(log: Log) -> Trajectory:
+def trajectory_of(log: Log) -> Trajectory:
     """What a log tells by itself, with no repository to hold it against."""
     activity = read_activity(log)
     places = guess_places(activity)

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from git_trim.trajectory.hazards import holds_secret, is_credential, only_checks
+from git_trim.trajectory.credentials import holds_secret, is_credential
 from git_trim.trajectory.runners import (
     RUNNER,
     SCRIPT,
@@ -19,6 +19,7 @@ from git_trim.trajectory.runners import (
     is_never_taken,
 )
 from git_trim.trajectory.shell import START, SimpleCommand, Word, locate, simple_commands
+from git_trim.trajectory.side_effects import only_checks
 
 # Others can make a runner load any program: LD_PRELOAD, NODE_OPTIONS, GOFLAGS, PATH.
 _PLAIN_VARIABLE = re.compile(

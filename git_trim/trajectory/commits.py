@@ -48,7 +48,7 @@ def follow_snapshots(
         trajectory.authorship[change.path] = _trace(store, change, history, others_steps)
     for path in sorted(created - {change.path for change in changes}):
         last = [entry for _, entry in versions[path] if entry][-1]
-        if _is_small_file(store, last):
+        if last.is_file and store.size(last.object_id) <= MAX_FILE_BYTES:
             trajectory.deleted_scripts[path] = store.read(last.object_id)
     return trajectory
 
@@ -64,14 +64,9 @@ def _trace(
         return Authorship(last_step=last_step)
     blame = Blame(b"".join(change.old_lines))
     for step, entry in history:
-        is_readable = entry and _is_small_file(store, entry)
-        blame.advance(step, store.read(entry.object_id) if entry and is_readable else b"")
+        blame.advance(step, store.text_of(entry))
     authorship = blame.finish(b"".join(change.new_lines), change)
     authorship.last_step = last_step
     authorship.others_added = {n for n, by in authorship.added.items() if by in others_steps}
     authorship.others_deleted = {n for n, by in authorship.deleted.items() if by in others_steps}
     return authorship
-
-
-def _is_small_file(store: Store, entry: Entry) -> bool:
-    return entry.is_file and store.size(entry.object_id) <= MAX_FILE_BYTES

@@ -38,7 +38,7 @@ class Authorship:
 
 
 @dataclass(frozen=True)
-class Check:
+class OfferedCheck:
     """A command that the trajectory offers as a test."""
 
     command: str
@@ -50,7 +50,7 @@ class Trajectory:
     format: str
     steps: list[Step]
     authorship: dict[str, Authorship] = field(default_factory=dict)  # By FileChange.path.
-    checks: list[Check] = field(default_factory=list)  # Best first.
+    checks: list[OfferedCheck] = field(default_factory=list)  # Best first.
     # Files that the agent wrote and that the tip lacks, as last written, by path in the tree.
     # One that a test command names is put back for the run.
     deleted_scripts: dict[str, bytes] = field(default_factory=dict)

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from git_trim.trajectory.hazards import only_checks, reaches_out
-from git_trim.trajectory.model import Check
+from git_trim.trajectory.model import OfferedCheck
 from git_trim.trajectory.runners import RUNNER, SCRIPT, SNIPPET
+from git_trim.trajectory.side_effects import only_checks, reaches_out
 from git_trim.trajectory.steps import CheckHistory, Timeline
 
 # Each is run for every candidate. Scripts are quick, and are what best notices a fix.
@@ -23,13 +23,13 @@ def offer_checks(
     source_of: Callable[[str], str | None],
     is_from_log: Callable[[str], bool],
     is_projects: Callable[[str], bool],
-) -> list[Check]:
+) -> list[OfferedCheck]:
     """The best few.
 
     Of a path in the tree, `source_of` gives the text that a run would find, `is_from_log` says
     that only the log has it, and `is_projects` that it was there before the agent.
     """
-    checks: dict[str, Check] = {}
+    checks: dict[str, OfferedCheck] = {}
     taken: Counter[str] = Counter()
 
     def rank(history: CheckHistory) -> tuple[object, ...]:
@@ -52,7 +52,7 @@ def offer_checks(
             taken[kind] += 1
             # A project's own runner script may set much else going.
             is_known = portable.known_runner and kind == RUNNER and not reaches_out(code or "")
-            checks[key] = Check(portable.text, is_known)
+            checks[key] = OfferedCheck(portable.text, is_known)
     return list(checks.values())
 
 

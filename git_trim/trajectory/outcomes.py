@@ -33,7 +33,7 @@ _VARYING = re.compile(
 _NO_VERDICT = (124, 125, 126, 127, 130, 137, 143)
 
 
-def judge(line: str, status: int | None, output: str) -> tuple[bool | None, str]:
+def read_outcome(line: str, status: int | None, output: str) -> tuple[bool | None, str]:
     """Whether the last check in a command line passed, and a digest of its failure."""
     commands = simple_commands(line)
     checks = [at for at, c in enumerate(commands) if classify(c.words, c.stdin is not None)]
@@ -41,10 +41,10 @@ def judge(line: str, status: int | None, output: str) -> tuple[bool | None, str]
     if not commands or any(c.program == "git" and set_aside & {*c.words} for c in commands):
         return None, ""  # The check may have seen another tree than the one that is left.
     at = checks[-1] if checks else len(commands) - 1
-    return judge_at(commands, at, len(checks) <= 1, status, output)
+    return read_outcome_at(commands, at, len(checks) <= 1, status, output)
 
 
-def judge_at(
+def read_outcome_at(
     commands: Sequence[SimpleCommand], at: int, is_only_check: bool, status: int | None, output: str
 ) -> tuple[bool | None, str]:
     output = _ESCAPES.sub("", output)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
-import os
 import re
 from dataclasses import dataclass
 
+from git_trim.report.patch import unquote
 from git_trim.trajectory.events import TextEdit
 
 _GIT_HEADER = re.compile(r"^diff --git ", re.MULTILINE)
@@ -81,9 +80,5 @@ def _file_patch(text: str) -> FilePatch:
 
 
 def _unquoted(name: str) -> str:
-    if not name.startswith('"'):
-        return name
-    escaped = name[1:-1].encode(errors="replace")
-    return os.fsdecode(
-        codecs.escape_decode(re.sub(rb'\\(?![0-3tn"\\])', b"", escaped), "ignore")[0]
-    )
+    # JSON can spell half of a surrogate pair, which no path holds.
+    return unquote(name.encode(errors="replace").decode()) if name.startswith('"') else name

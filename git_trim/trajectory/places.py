@@ -6,7 +6,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from git_trim.trajectory.activity import TREE, Activity, Run
+from git_trim.trajectory.activity import TREE, Activity, Checking
 from git_trim.trajectory.events import TextEdit
 from git_trim.trajectory.shell import START, locate
 
@@ -53,7 +53,9 @@ def find_places(
 
 def _name_of_start(activity: Activity, tracked: Counter[str]) -> list[str]:
     """The log does not say where it started, yet its commands may spell that place out."""
-    entered = Counter(d.invocation.command.directory for d in activity.deeds if isinstance(d, Run))
+    entered = Counter(
+        d.invocation.command.directory for d in activity.deeds if isinstance(d, Checking)
+    )
     likely = [root for root, _ in tracked.most_common()] + sorted(entered, key=len)
     return [root for root in likely if not f"{root}/".startswith((*_ELSEWHERE, "//"))][:1]
 
@@ -72,7 +74,9 @@ def named_files(activity: Activity) -> list[str]:
     """The files that were edited, and those that checks name."""
     edits = (deed for deed in activity.deeds if isinstance(deed, TextEdit))
     paths = dict.fromkeys(edit.moved_to or edit.path for edit in edits)
-    for invocation in dict.fromkeys(d.invocation for d in activity.deeds if isinstance(d, Run)):
+    for invocation in dict.fromkeys(
+        d.invocation for d in activity.deeds if isinstance(d, Checking)
+    ):
         command = invocation.command
         files = () if invocation.snippet else (word.partition("::")[0] for word in command.words)
         named = (name for name in files if posixpath.splitext(name)[1] or "/" in name)

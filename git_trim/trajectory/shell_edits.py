@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from git_trim.trajectory.events import TextEdit
-from git_trim.trajectory.hazards import edits_files, named_paths
 from git_trim.trajectory.patches import file_patches
 from git_trim.trajectory.shell import SimpleCommand, locate
+from git_trim.trajectory.side_effects import edits_files, quoted_paths
 
 _SUBSTITUTION = re.compile(r"(?<![A-Za-z])s([/|#@])((?:\\.|(?!\1)[^\\\n])*+)\1", re.DOTALL)
 _ADDRESS = re.compile(r"(?m)^[ \t]*/(?:\\.|[^/\\\n])*+/(?:,/(?:\\.|[^/\\\n])*+/)?")
@@ -81,7 +81,7 @@ def code_edits(code: str, command: SimpleCommand, known: Mapping[str, str]) -> I
     if edits_files(code):
         given = " ".join(f"'{word}'" for word in command.words[2:] if len(word) < 300)
         text = code + _quoted_files(code + given, command.directory, known)
-        for name in named_paths(code + given):
+        for name in quoted_paths(code + given):
             yield ShellEdit(locate(command.directory, name), old=text, new=text, loose=True)
 
 

@@ -1,15 +1,10 @@
-"""Signs that text from a log holds a credential, or that code does more than check."""
+"""Signs that code from a log does more than check."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
 
-_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|pass(?![a-z])|key|credential|auth(?!or)|cookie|dsn)"
-_SECRET_VALUE = (
-    r"://[^\s/:@]{0,200}:[^\s/@]{1,200}@|PRIVATE KEY-----|\bBearer [\w.-]{12}|\bAKIA[A-Z0-9]{16}"
-    r"|\b(?:gh[pousr]_|github_pat_|glpat-|sk-|sk_live_|xox[abprs]-|hf_|AIza|eyJ)[\w-]{16}"
-)
 _WRITES = (
     r"""open\([^\n]{0,200}['"](?:[wax]b?\+?|rb?\+)['"]|\.write_(?:text|bytes)\(|inplace=(?:True|1)"""
     r"|(?:write|append)File|File\.write|file_put_contents|\bsed -i|\bperl -\w*i|git apply"
@@ -25,24 +20,12 @@ _REACHES_OUT = (
 )
 
 
-def is_credential(name: str, value: str) -> bool:
-    return bool(re.search(rf"(?i){_SECRET_NAME}|(?:^|_)P(?:AT|WD?)$", name)) or holds_secret(value)
-
-
-def holds_secret(text: str) -> bool:
-    """Short values such as `password="x"` are the stuff of tests, and do not count."""
-    long_value = r"(?=[\w/+-]{0,60}\d)[\w/+-]{20}"
-    assigned = rf"""(?i:{_SECRET_NAME})\w{{0,20}}['"\]]{{0,2}} ?[=:] ?['"]?{long_value}"""
-    option = rf"(?:^|\s)--(?:[a-z]+-){{0,3}}{_SECRET_NAME}[= ]\S"
-    return bool(re.search(f"{_SECRET_VALUE}|{assigned}|{option}", text))
-
-
 @lru_cache(maxsize=64)
 def edits_files(code: str) -> bool:
     """Whether code writes anywhere but in temporary files."""
     if not re.search(_WRITES, code):
         return False
-    names_source = any("/" in path and not _is_temporary(path) for path in named_paths(code))
+    names_source = any("/" in path and not _is_temporary(path) for path in quoted_paths(code))
     return names_source or not _is_temporary(code)
 
 
@@ -57,7 +40,7 @@ def reaches_out(code: str) -> bool:
     return bool(re.search(_REACHES_OUT, code))
 
 
-def named_paths(code: str) -> list[str]:
+def quoted_paths(code: str) -> list[str]:
     """The quoted strings that look like the paths of files."""
     return list(dict.fromkeys(re.findall(r"""['"]([\w./-]{1,300}\.[A-Za-z]{1,5})['"]""", code)))
 

@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import count
 
 from git_trim.report.wording import first_few
-from git_trim.trajectory.activity import Activity, Boundary, Installation, Run
+from git_trim.trajectory.activity import Activity, Boundary, Checking, Installation
 from git_trim.trajectory.checks import Portable
 from git_trim.trajectory.events import TextEdit
 from git_trim.trajectory.model import CheckRun, Step
@@ -26,7 +26,7 @@ class CheckHistory:
     """All runs of one check."""
 
     portable: Portable
-    last: Run
+    last: Checking
     order: int = 0
     step: int = -1  # Of the last run.
     has_failed: bool = False
@@ -57,7 +57,7 @@ class Timeline:
                 self._is_open = False
                 if deed.title:
                     self._start_step(deed.title)
-            elif isinstance(deed, Run):
+            elif isinstance(deed, Checking):
                 self._run(order, deed)
             elif isinstance(deed, Installation):
                 self._doubt(self._failing.values())
@@ -110,7 +110,7 @@ class Timeline:
         is_guess = edit.deleted or (isinstance(edit, ShellEdit) and edit.loose)
         return path != "." and (not is_guess or path in self.edits or self._is_tracked(path))
 
-    def _run(self, order: int, run: Run) -> None:
+    def _run(self, order: int, run: Checking) -> None:
         portable = self._portable(run.invocation)
         history = self.checks.setdefault(portable.text, CheckHistory(portable, run))
         history.was_repeated |= history.last is not run and history.step < len(self.steps) - 1

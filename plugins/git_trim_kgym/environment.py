@@ -12,7 +12,7 @@ from typing import Any
 from git_trim import Answer, Candidate, Command, Context, Environment, Outcome, TrimError, Worker
 from git_trim_kgym.bug import Bug, read_bug
 from git_trim_kgym.client import Client, Job
-from git_trim_kgym.finding import Finding, read_finding, stage_result
+from git_trim_kgym.job_result import JobResult, read_result, stage_result
 from git_trim_kgym.jobs import Jobs, Patience
 
 _SHARE_OF_THE_RUN = 0.9
@@ -58,13 +58,13 @@ class KGymEnvironment(Environment):
         answer = self.judge(patch, Command("", self.default_timeout), fresh=True).answer
         return None if answer is Answer.UNDECIDED else answer is Answer.PASS
 
-    def judge(self, patch: bytes, command: Command, fresh: bool) -> Finding:
+    def judge(self, patch: bytes, command: Command, fresh: bool) -> JobResult:
         if not patch:
             return self.unpatched
         try:
             text = patch.decode()
         except UnicodeDecodeError:
-            return Finding(Answer.UNDECIDED, "The patch is not UTF-8, which kGym cannot take.")
+            return JobResult(Answer.UNDECIDED, "The patch is not UTF-8, which kGym cannot take.")
         cache = stage_result(self.unpatched.job or {}, "kbuilder")["kCache"]
         return self._decide(cache, text.removesuffix("\n") + "\n", command, fresh)
 
@@ -74,28 +74,28 @@ class KGymEnvironment(Environment):
         return read_bug(path, self.options.get("instance"), self.options.get("commit"))
 
     @cached_property
-    def unpatched(self) -> Finding:
+    def unpatched(self) -> JobResult:
         """The job that shows the crash, and whose built tree every candidate starts from."""
         self._digest(""), self._patience(Command("", 0))  # Bad options are refused first.
         self._client.check()
         print("kgym: waiting for the unpatched kernel to build and crash.", file=sys.stderr)
-        finding = self._decide(self.bug.source, "", Command("", self.default_timeout), False)
+        result = self._decide(self.bug.source, "", Command("", self.default_timeout), False)
         titles = [self.options["title"]] if "title" in self.options else self.bug.titles
-        if not set(titles) & set(finding.crashes):
+        if not set(titles) & set(result.crashes):
             raise TrimError(
                 f"The unpatched kernel did not show the crash '{titles[0]}'.",
-                self._advice(finding),
-                finding.why,
+                self._advice(result),
+                result.why,
             )
-        if not stage_result(finding.job or {}, "kbuilder").get("kCache"):
+        if not stage_result(result.job or {}, "kbuilder").get("kCache"):
             raise TrimError("The unpatched build left no kCache.", "Check kGym's storage.")
-        return finding
+        return result
 
     @staticmethod
-    def _advice(finding: Finding) -> str:
-        if finding.crashes:
+    def _advice(result: JobResult) -> str:
+        if result.crashes:
             return "If that is the same bug, give its title with --env-option title=TITLE."
-        if finding.answer is Answer.PASS:
+        if result.answer is Answer.PASS:
             return "Raise the options 'vms' or 'minutes'; without the crash, any patch would pass."
         return "Check the job on the server, and the options 'machine' and 'commit'."
 
@@ -107,21 +107,23 @@ class KGymEnvironment(Environment):
     def _jobs(self) -> Jobs:
         return Jobs(self._client, self.bug.id, self._read)
 
-    def _decide(self, source: dict[str, str], patch: str, command: Command, fresh: bool) -> Finding:
-        def reusable(finding: Finding) -> bool:
-            return finding.answer is not Answer.UNDECIDED if patch else bool(finding.crashes)
+    def _decide(
+        self, source: dict[str, str], patch: str, command: Command, fresh: bool
+    ) -> JobResult:
+        def reusable(result: JobResult) -> bool:
+            return result.answer is not Answer.UNDECIDED if patch else bool(result.crashes)
 
         patience, resume = self._patience(command), self.flag("resume", True) and not fresh
         for _ in range(1 + int(self.number("retries", 2))):
-            finding = self._jobs.finding(
+            result = self._jobs.result(
                 self._stages(source, patch),
                 self._digest(patch),
                 patience,
                 reusable if resume else None,
             )
-            if finding.answer is not Answer.UNDECIDED or finding.job is None:
+            if result.answer is not Answer.UNDECIDED or result.job is None:
                 break
-        return finding
+        return result
 
     def _patience(self, command: Command) -> Patience:
         return Patience(max(self.number("poll", 30), 0.01), command.timeout, command.cancelled)
@@ -155,19 +157,19 @@ class KGymEnvironment(Environment):
     def _minutes(self) -> int:
         return max(1, int(self.number("minutes", 10)))
 
-    def _read(self, job: Job) -> Finding:
+    def _read(self, job: Job) -> JobResult:
         """kGym reports a kernel that never boots as one that never crashed: tell them apart."""
-        finding = read_finding(job)
+        result = read_result(job)
         if job["status"] != "finished":
-            return finding
+            return result
         seconds = self._client.reproducer_seconds(job["jobId"]) or 0
         # No VM boots within a second, so the unpatched job shows whether the log keeps time.
         self._log_tells_time |= seconds >= 1
         cut_short = self._log_tells_time and seconds < _SHARE_OF_THE_RUN * 60 * self._minutes
-        if finding.answer is Answer.PASS and (cut_short or self._boot_failures(job) >= self._vms):
+        if result.answer is Answer.PASS and (cut_short or self._boot_failures(job) >= self._vms):
             why = f"kGym job {job['jobId']}: No crash, but the VMs did not run to the end."
-            return Finding(Answer.UNDECIDED, why, job=job)
-        return finding
+            return JobResult(Answer.UNDECIDED, why, job=job)
+        return result
 
     def _boot_failures(self, job: Job) -> int:
         """By syz-crush's own log, which only those who share kGym's storage can read."""
@@ -190,5 +192,5 @@ class KGymWorker(Worker):
         self._patch, self._fresh = candidate.patch(), fresh
 
     def run(self, command: Command) -> Outcome:
-        finding = self._environment.judge(self._patch, command, self._fresh)
-        return Outcome(finding.answer, finding.why, left_files=False)
+        result = self._environment.judge(self._patch, command, self._fresh)
+        return Outcome(result.answer, result.why, left_files=False)

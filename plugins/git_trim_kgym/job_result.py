@@ -14,7 +14,7 @@ _FAULTS_OF_THE_PATCH = {
 }
 
 
-class Finding(NamedTuple):
+class JobResult(NamedTuple):
     answer: Answer
     why: str
     crashes: tuple[str, ...] = ()
@@ -30,11 +30,11 @@ def stage_result(job: Job, worker_type: str) -> dict[str, Any]:
     return results.get(worker_type) or {}
 
 
-def read_finding(job: Job) -> Finding:
+def read_result(job: Job) -> JobResult:
     """A pass here means only that no crash is on record: the VMs may never have booted."""
 
-    def found(answer: Answer, why: str, crashes: tuple[str, ...] = ()) -> Finding:
-        return Finding(answer, f"kGym job {job['jobId']}: {why}", crashes, job)
+    def found(answer: Answer, why: str, crashes: tuple[str, ...] = ()) -> JobResult:
+        return JobResult(answer, f"kGym job {job['jobId']}: {why}", crashes, job)
 
     build, run = stage_result(job, "kbuilder"), stage_result(job, "kvmmanager")
     for result in (build, run):

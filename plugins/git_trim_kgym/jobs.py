@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from git_trim import Answer
 from git_trim_kgym.client import Client, Job, Unreachable
-from git_trim_kgym.finding import Finding, has_ended
+from git_trim_kgym.job_result import JobResult, has_ended
 
 _CONTENT_TAG = "git-trim-1"  # The number is that of the way in which requests are hashed.
 _SUBMISSION_TAG = "git-trim-submission"
@@ -47,7 +47,7 @@ class Patience:
 
 
 class Jobs:
-    def __init__(self, client: Client, bug_id: str, read: Callable[[Job], Finding]) -> None:
+    def __init__(self, client: Client, bug_id: str, read: Callable[[Job], JobResult]) -> None:
         self._client = client
         self._bug_id = bug_id
         self._read = read
@@ -55,13 +55,13 @@ class Jobs:
         self._taken: set[str] = set()  # A tree that is run twice must get two jobs.
         self._lock = threading.Lock()
 
-    def finding(
+    def result(
         self,
         stages: list[dict[str, Any]],
         digest: str,
         patience: Patience,
-        reusable: Callable[[Finding], bool] | None,
-    ) -> Finding:
+        reusable: Callable[[JobResult], bool] | None,
+    ) -> JobResult:
         """Run one job, unless an earlier call left one that is running or `reusable`."""
         try:
             patience.check()
@@ -69,26 +69,26 @@ class Jobs:
                 return earlier
             return self._follow(self._submit(stages, digest, patience), patience)
         except Stale:
-            return Finding(Answer.UNDECIDED, "The kGym job did not end in time.")
+            return JobResult(Answer.UNDECIDED, "The kGym job did not end in time.")
         except Unreachable as error:
-            return Finding(Answer.UNDECIDED, error.cause)
+            return JobResult(Answer.UNDECIDED, error.cause)
         except (LookupError, TypeError, ValueError) as error:
-            return Finding(Answer.UNDECIDED, f"kGym's reply has an unknown form: {error!r}.")
+            return JobResult(Answer.UNDECIDED, f"kGym's reply has an unknown form: {error!r}.")
 
     def abort_all(self) -> None:
         for job_id in list(self._active):
             self._abort(job_id)
 
     def _earlier(
-        self, digest: str, patience: Patience, reusable: Callable[[Finding], bool]
-    ) -> Finding | None:
+        self, digest: str, patience: Patience, reusable: Callable[[JobResult], bool]
+    ) -> JobResult | None:
         for job_id in patience.persist(lambda: self._client.tagged(_CONTENT_TAG, digest)):
             with self._lock:
                 if job_id in self._taken:
                     continue
                 self._taken.add(job_id)
-            if reusable(finding := self._follow(job_id, patience)):
-                return finding
+            if reusable(result := self._follow(job_id, patience)):
+                return result
         return None
 
     def _submit(self, stages: list[dict[str, Any]], digest: str, patience: Patience) -> str:
@@ -107,7 +107,7 @@ class Jobs:
         self._taken.add(job_id)
         return job_id
 
-    def _follow(self, job_id: str, patience: Patience) -> Finding:
+    def _follow(self, job_id: str, patience: Patience) -> JobResult:
         self._active.add(job_id)
         try:
             while (job := patience.persist(lambda: self._client.job(job_id))) and not has_ended(
@@ -116,7 +116,7 @@ class Jobs:
                 patience.pause()
             self._active.discard(job_id)
             if not job:
-                return Finding(Answer.UNDECIDED, f"The scheduler has forgotten job {job_id}.")
+                return JobResult(Answer.UNDECIDED, f"The scheduler has forgotten job {job_id}.")
             return patience.persist(lambda: self._read(job))
         finally:
             self._abort(job_id)

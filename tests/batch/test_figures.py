@@ -1,14 +1,15 @@
 from xml.etree import ElementTree
 
 from git_trim.batch.display import render_chart, render_table
-from git_trim.batch.figures import count, same_change
+from git_trim.batch.figures import patch_size, same_change
 from git_trim.batch.record import Record
 from git_trim.batch.summary import summarise
 
 
 def diff(path, *rows, new=False):
     old = sum(row[0] != "+" for row in rows)
-    header = f"--- {'/dev/null' if new else 'a/' + path}\n+++ b/{path}\n"
+    header = f"diff --git a/{path} b/{path}\n" + "new file mode 100644\n" * new
+    header += f"--- {'/dev/null' if new else 'a/' + path}\n+++ b/{path}\n"
     hunk = f"@@ -1,{old} +1,{sum(row[0] != '-' for row in rows)} @@\n"
     return header + hunk + "".join(f"{row}\n" for row in rows)
 
@@ -18,15 +19,19 @@ SLOP = diff("tests/test_new.py", "+1", "+2", "+3", new=True)
 
 
 def test_lines_are_counted_by_the_kind_of_file():
-    others = diff("tox.ini", "+x") + diff("tests/a.py", "-x", " y", "+z") + diff("a b.rst\t", "-x")
+    others = diff("tox.ini", "+x") + diff("tests/a.py", "-x", " y", "+z") + diff("a b.rst", "-x")
     counts = {"source": 2, "scratch": 3, "build": 1, "tests": 2, "docs": 1, "edits": 5}
-    assert count(FIX + SLOP + others) == counts
+    assert patch_size(FIX + SLOP + others) == counts
 
 
 def test_equality_ignores_context_but_not_files():
     assert same_change(diff("a", "-x", "+y"), diff("a", " c", "-x", "+y", " d"))
     assert not same_change(diff("a", "-x", "+y"), diff("b", "-x", "+y"))
     assert not same_change(diff("a", "-x", "+y"), diff("a", "-x", "+y", "+y"))
+
+
+def test_the_signature_of_a_mailed_fix_is_no_part_of_it():
+    assert same_change(FIX, f"Subject: Fix\n\n---\n{FIX}-- \n2.39\n")
 
 
 def test_sizes_cover_what_is_resolved_before_and_after():

@@ -9,7 +9,7 @@ from environments.kgym_server import BROKEN, FIXED, KERNEL, TITLE, syzbot_bug
 from environments.waiting import wait_until
 from git_trim import Answer, TrimError
 from git_trim_kgym.bug import read_bug
-from git_trim_kgym.finding import has_ended
+from git_trim_kgym.job_result import has_ended
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from git_trim.trajectory import checks
-from git_trim.trajectory.model import Check
-from git_trim.trajectory.outcomes import judge
+from git_trim.trajectory.model import OfferedCheck
+from git_trim.trajectory.outcomes import read_outcome
 from logs.formats import Replace, Shell, Write
 from logs.story import CALLS, TRACEBACK, tell, trajectory_of
 
@@ -111,12 +111,12 @@ def test_a_line_with_more_than_a_runner_is_not_a_known_runner():
     ],
 )
 def test_outcomes(line, status, output, passed):
-    assert judge(line, status, output)[0] is passed
+    assert read_outcome(line, status, output)[0] is passed
 
 
 def test_a_failure_is_a_digest_that_ignores_times_and_line_numbers():
     outputs = ("a.py:3: 1 != 2 in 0.1s", "a.py:4: 1 != 2 in 0.25s", "a.py:3: 0 != 2 in 0.1s")
-    first, same, other = (judge("pytest", 1, output)[1] for output in outputs)
+    first, same, other = (read_outcome("pytest", 1, output)[1] for output in outputs)
     assert first == same != other
     assert "!=" not in first
 
@@ -162,7 +162,7 @@ def test_checks_are_few_distinct_and_best_first(repo):
     others = [Shell(f"pytest -k {name}") for name in "abcd"]
     calls = [Shell("pytest tests", 1), FIX, Shell("pytest tests"), *others, Shell("pytest -k d -v")]
     assert trajectory_of(repo, [*calls, Shell("pytest -k broken", 1)]).checks == [
-        Check(command, True) for command in ("pytest tests", "pytest -k d -v", "pytest -k c")
+        OfferedCheck(command, True) for command in ("pytest tests", "pytest -k d -v", "pytest -k c")
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from git_trim import EditCall, ShellCall, TextEdit, TrimError
 from git_trim.trajectory.logs import read_log
-from git_trim.trajectory.model import Check
+from git_trim.trajectory.model import OfferedCheck
 from logs import formats
 from logs.formats import ROOT, WRITERS, Replace, Shell, Write, claude_code, codex, codex_log
 from logs.story import BASE, CALLS, TIP, save, show, tell, trajectory_of
@@ -31,8 +31,8 @@ def test_every_format_tells_the_same_story(repo, write):
     by = trajectory.authorship["calc.py"]
     assert (by.added, by.deleted, by.last_step) == ({1: 1, 2: 2}, {1: 2}, 2)
     assert set(trajectory.checks) == {
-        Check("python repro.py", False),
-        Check("python -m pytest -q tests", True),
+        OfferedCheck("python repro.py", False),
+        OfferedCheck("python -m pytest -q tests", True),
     }
     assert trajectory.deleted_scripts == {"repro.py": CHECK.encode()}
     first, second = (step.runs[0] for step in trajectory.steps[:2])

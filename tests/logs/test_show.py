@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from git_trim.trajectory.align import outline
+from git_trim.trajectory.align import trajectory_of
 from git_trim.trajectory.logs import read_log
 from logs.formats import Replace, Shell, Write, claude_code
 from logs.story import CALLS, TIP, save, show, tell
@@ -100,5 +100,5 @@ DATA = os.environ.get("GIT_TRIM_DATA")
 def test_public_samples(row):
     pattern, *counts = row.split()
     [path] = Path(DATA, "samples").glob(pattern)
-    trajectory = outline(read_log(path))
+    trajectory = trajectory_of(read_log(path))
     assert [trajectory.edits, trajectory.failed_edits, trajectory.commands] == [*map(int, counts)]

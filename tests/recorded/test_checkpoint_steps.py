@@ -3,7 +3,7 @@ import json
 import pytest
 
 from git_trim.git.span import Source
-from git_trim.trajectory.model import Check
+from git_trim.trajectory.model import OfferedCheck
 from support import FIXED, SLOPPY, Repo
 
 TRIED = 'def add(a, b):\n    print("DEBUG add", a, b)\n    return a - b\n'
@@ -44,7 +44,7 @@ def test_uncommitted_work_gets_steps_runs_and_checks(session, read, writers):
     assert trajectory.authorship["calc.py"].deleted == {1: 2}
     assert [run.passed for step in trajectory.steps for run in step.runs] == [False, False, True]
     assert session.show(trajectory.steps[1].commit, "calc.py") == TRIED
-    assert trajectory.checks == [Check("pytest -q", known_runner=True)]
+    assert trajectory.checks == [OfferedCheck("pytest -q", known_runner=True)]
 
 
 def test_an_edit_after_the_last_checkpoint_is_the_commits(session, read, writers):
@@ -117,7 +117,7 @@ def test_a_deleted_script_is_kept_for_its_check(session, checkpoint, read):
     session.commit({})
     trajectory = read(session)
     assert trajectory.deleted_scripts == {"repro.py": b"print(1)\n"}
-    assert Check("python repro.py", known_runner=False) in trajectory.checks
+    assert OfferedCheck("python repro.py", known_runner=False) in trajectory.checks
 
 
 def test_the_next_checkpoint_writes_the_note(session, checkpoint):
@@ -180,7 +180,7 @@ def test_steps_travel_to_a_clone(session, clone, checkpoint, read, writers):
     assert checkpoint(ci, {}, "--fetch") == "Fetched 1 note.\n"
     trajectory = read(ci)
     assert (trajectory.format, writers(trajectory, "calc.py")) == ("notes", STEPS)
-    assert trajectory.checks == [Check("pytest -q", known_runner=True)]
+    assert trajectory.checks == [OfferedCheck("pytest -q", known_runner=True)]
     assert TRIED not in ci.git("cat-file", "--batch-all-objects", "--batch")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from git_trim.trajectory.model import Check
+from git_trim.trajectory.model import OfferedCheck
 from support import SLOPPY, Repo
 
 DATA = os.environ.get("GIT_TRIM_DATA")
@@ -64,7 +64,7 @@ def test_the_log_splits_the_commit(work, keep, read, name, ref, folder):
     added = trajectory.authorship["calc.py"].added
     outcomes = [[run.passed for run in trajectory.steps[added[line]].runs] for line in (1, 2)]
     assert outcomes == [[False], [True]]
-    assert trajectory.checks == [Check("pytest -q", known_runner=True)]
+    assert trajectory.checks == [OfferedCheck("pytest -q", known_runner=True)]
 
 
 def test_cumulative_logs_count_once(work, keep, read):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from git_trim.trajectory.model import Check, CheckRun
+from git_trim.trajectory.model import CheckRun, OfferedCheck
 from git_trim.trajectory.recorded.git_ai import parse_git_ai
 from git_trim.trajectory.recorded.note import Note, NotedFile, NotedStep, parse_notes, write_note
 from support import FIXED, SLOPPY
@@ -72,9 +72,9 @@ def test_a_note_cannot_vouch_for_its_commands(fixed, read):
     runs = [{"command": command, "passed": True, "known_runner": True} for command in commands]
     attach(fixed, "trim", {"steps": [{"runs": runs}], "scripts": {"test_x.py": "import os\n"}})
     assert read(fixed).checks == [
-        Check("pytest -q", True),
-        Check("python -m unittest test_x", False),
-        Check("python repro.py", False),
+        OfferedCheck("pytest -q", True),
+        OfferedCheck("python -m unittest test_x", False),
+        OfferedCheck("python repro.py", False),
     ]
 
 
@@ -148,7 +148,7 @@ def test_an_old_git_ai_note_offers_the_commands_that_a_shell_would_take(fixed, r
     messages = [{"name": "Bash", "input": {"command": command}} for command in commands]
     metadata = {"schema_version": "authorship/3.0.0", "prompts": {"a": {"messages": messages}}}
     attach(fixed, "ai", "calc.py\n  a 2-3\n---\n" + json.dumps(metadata))
-    assert read(fixed).checks == [Check("pytest -q", True)]
+    assert read(fixed).checks == [OfferedCheck("pytest -q", True)]
 
 
 def test_a_git_ai_note_with_no_attestations_is_all_a_persons(fixed, read):

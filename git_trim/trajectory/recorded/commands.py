@@ -7,19 +7,19 @@ from collections.abc import Collection, Iterable
 
 from git_trim.command_lines import named_paths
 from git_trim.trajectory.checks import is_known_runner, test_part
-from git_trim.trajectory.model import Check, CheckRun
+from git_trim.trajectory.model import CheckRun, OfferedCheck
 from git_trim.trajectory.recorded.note import fits_a_shell
 
 _MOST_CHECKS = 10
 _MOST_COMMANDS_READ = 500
 
 
-def as_check(command: str, scripts: Collection[str]) -> Check | None:
+def as_check(command: str, scripts: Collection[str]) -> OfferedCheck | None:
     """A runner that is given one of `scripts` runs code that no commit holds."""
     part = test_part(command) if fits_a_shell(command) else None
     if part is None:
         return None
-    return Check(part, is_known_runner(part) and not scripts_named(part, scripts))
+    return OfferedCheck(part, is_known_runner(part) and not scripts_named(part, scripts))
 
 
 def scripts_named(command: str, scripts: Collection[str]) -> list[str]:
@@ -29,7 +29,7 @@ def scripts_named(command: str, scripts: Collection[str]) -> list[str]:
 
 def choose_checks(
     commands: Iterable[str], runs: Iterable[CheckRun], scripts: Collection[str]
-) -> list[Check]:
+) -> list[OfferedCheck]:
     """Known runners first, and the latest first. One that was left failing is no check."""
     latest: dict[str, bool | None] = {}
     for run in (*(CheckRun(command, None) for command in commands), *runs):

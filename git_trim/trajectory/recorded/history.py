@@ -10,7 +10,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 
 from git_trim.errors import TrimError
@@ -25,7 +25,7 @@ from git_trim.trajectory.recorded.checkpoints import (
     Checkpoint,
 )
 from git_trim.trajectory.recorded.commands import scripts_named
-from git_trim.trajectory.recorded.lines import carry_labels, text_of
+from git_trim.trajectory.recorded.lines import carry_labels
 from git_trim.trajectory.recorded.note import Note, NotedFile, NotedStep
 
 
@@ -47,7 +47,7 @@ class _Version:
 class History:
     def __init__(self, store: Store, checkpoints: Sequence[Checkpoint]) -> None:
         self._store, self._checkpoints = store, checkpoints
-        self._text = lru_cache(8)(partial(text_of, store))  # Each is diffed twice in a row.
+        self._text = lru_cache(8)(store.text_of)  # Each is diffed twice in a row.
         self._dirty_in: dict[str, set[int]] = {}
         for place, checkpoint in enumerate(checkpoints):
             for path in checkpoint.dirty:

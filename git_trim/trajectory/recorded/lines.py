@@ -5,16 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
-from git_trim.git.store import MAX_FILE_BYTES, Entry, Store, hunks
+from git_trim.git.store import hunks
 
 _Label = TypeVar("_Label")
-
-
-def text_of(store: Store, entry: Entry | None) -> bytes:
-    """Empty for whatever is not read as lines."""
-    if entry and entry.is_file and store.size(entry.object_id) <= MAX_FILE_BYTES:
-        return store.read(entry.object_id)
-    return b""
 
 
 def carry_labels(labels: Sequence[_Label], old: bytes, new: bytes) -> list[_Label | None]:

@@ -13,7 +13,7 @@ from git_trim.report.wording import first_few, shorten, visible
 from git_trim.trajectory.model import Authorship, Step, Trajectory
 from git_trim.trajectory.recorded import aider
 from git_trim.trajectory.recorded.commands import choose_checks
-from git_trim.trajectory.recorded.lines import carry_labels, text_of
+from git_trim.trajectory.recorded.lines import carry_labels
 from git_trim.trajectory.recorded.note import Note, NotedFile, NotedStep
 from git_trim.trajectory.recorded.sources import Sources
 
@@ -179,7 +179,7 @@ class _Builder:
         """For each of `lines`, its number in another version, or -1."""
         if not wanted:
             return range(len(lines))
-        text = text_of(self._store, entry)
+        text = self._store.text_of(entry)
         carried = carry_labels(range(count_lines(text)), text, b"".join(lines))
         return [-1 if number is None else number for number in carried]
 
