@@ -12,7 +12,9 @@ from typing import NamedTuple
 from git_trim_docker.shell import OWN_FOLDER, Shell, for_each, quote
 
 _STAMP = f"{OWN_FOLDER}/stamp"
-_WATCH_LIST = f"{OWN_FOLDER}/watched"
+_WATCH_LISTS = (f"{OWN_FOLDER}/watched-1", f"{OWN_FOLDER}/watched-2")  # Read side by side.
+_MARKS = f"{OWN_FOLDER}/marks"
+_ROOTS = ("/", "/dev/shm")
 _SCRATCH_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
 _NOT_FILES = ("/proc", "/sys", "/dev", OWN_FOLDER)
 _STAT = "stat -c '%f %i %s %z%n//'"  # No path holds two slashes in a row.
@@ -39,8 +41,14 @@ class Ledger:
         refusal = shell.ask(f"find {_STAMP} -cnewer {_STAMP} 2>&1; :")
         self._newer = "-newer" if refusal else "-cnewer"
         self._children: dict[str, set[str]] = {"/dev/shm": set()}  # Every folder has an entry.
-        folders_twice = "-print0 -type d -print0"
-        paths = self._list(self._find(["/", "/dev/shm"], "-mindepth 1", folders_twice))
+        # One walk lists each path, each folder twice, and marks what was written just now.
+        save = quote(f'{_STAT} "$@" >> {_MARKS}')
+        mark = f"{self._newer} {_STAMP} -exec sh -c {save} sh {{}} +"
+        action = rf"-print0 \( -type d -print0 -o -name '*' \) {mark}"
+        started = time.monotonic()
+        paths = self._list(f": > {_MARKS}; {self._find(_ROOTS, '', action)}")
+        paths = [path for path in paths if path not in _ROOTS]
+        self._schedule_full_scan(started)
         for path in paths:
             parent, name = posixpath.split(path)
             if name in (siblings := self._children.setdefault(parent, set())):
@@ -48,11 +56,11 @@ class Ledger:
             siblings.add(name)
         roots = tuple(f"{root}/" for root in (workdir, *_SCRATCH_FOLDERS))
         likely = (path for path in paths if path.count("/") <= 2 or f"{path}/".startswith(roots))
-        self._watched = {"/", "/dev/shm", *likely}
-        listing = os.fsencode("".join(f"{path}\0" for path in sorted(self._watched)))
-        shell.put({posixpath.basename(_WATCH_LIST): listing}, OWN_FOLDER)
-        self._next_full_scan = 0.0
-        self._marks = self._recent(full=True)
+        self._watched = {*_ROOTS, *likely}
+        ordered = [os.fsencode(path) + b"\0" for path in sorted(self._watched)]
+        halves = (b"".join(ordered[start::2]) for start in (0, 1))
+        shell.put(dict(zip(map(posixpath.basename, _WATCH_LISTS), halves, strict=True)), OWN_FOLDER)
+        self._marks = self._stat(f"cat {_MARKS}")
 
     def strays(self, thorough: bool) -> Strays:
         """Compare. Unless `thorough`, the depths of the image are read only as time allows."""
@@ -101,7 +109,8 @@ class Ledger:
 
     def _watch(self, paths: set[str]) -> None:
         if new := paths - self._watched:
-            self._shell.ask(for_each(f"printf '%s\\0' {{words}} >> {_WATCH_LIST}", map(quote, new)))
+            append = f"printf '%s\\0' {{words}} >> {_WATCH_LISTS[0]}"
+            self._shell.ask(for_each(append, map(quote, new)))
             self._watched |= new
 
     def _knows(self, path: str) -> bool:
@@ -117,16 +126,21 @@ class Ledger:
     def _recent(self, full: bool) -> dict[str, str]:
         """A mark for each path changed since the stamp. It differs after any further change."""
         report = f"{self._newer} {_STAMP} -exec {_STAT} {{}} +"
-        scan = self._find(["/", "/dev/shm"], "", report)
+        scan = self._find(_ROOTS, "", report)
         if not full:
             # A new or deleted entry changes its folder, so no folder has to be read.
             look = quote(f'exec find "$@" -maxdepth 0 {report}')
-            scan = f"xargs -0 sh -c {look} sh < {_WATCH_LIST} 2>/dev/null"
+            one, two = (f"xargs -0 sh -c {look} sh < {name} 2>/dev/null" for name in _WATCH_LISTS)
+            scan = f"{one} > {_MARKS} & {two}; wait; cat {_MARKS}"
         started = time.monotonic()
-        marks = self._stat(f"{scan}; test -e {_STAMP} && test -e {_WATCH_LIST}")
+        are_whole = " && ".join(f"test -e {name}" for name in (_STAMP, *_WATCH_LISTS))
+        marks = self._stat(f"{scan}; {are_whole}")
         if full:
-            self._next_full_scan = started + (time.monotonic() - started) / _FULL_SCAN_SHARE
+            self._schedule_full_scan(started)
         return marks
+
+    def _schedule_full_scan(self, last_began: float) -> None:
+        self._next_full_scan = last_began + (time.monotonic() - last_began) / _FULL_SCAN_SHARE
 
     def _find(self, roots: Iterable[str], depth: str, action: str) -> str:
         search = f"find {{words}} {depth} {self._skip} {action} 2>/dev/null"
