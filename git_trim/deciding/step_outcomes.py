@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from git_trim.command_lines import named_paths
 from git_trim.deciding.judge import Trials
@@ -81,22 +81,17 @@ class StepOutcomes:
 
     def replay_ahead(self, numbers: Collection[int]) -> None:
         """The steps, then what came before those that fail: side by side, if that is safe."""
-        commits = {
-            number: commit
+        of_tree = self._trials.of_tree
+        ahead = partial(observe_ahead, self._reference, self._overlap, check=self._reversal.check)
+        trees = {
+            number: of_tree(commit)
             for number in sorted(numbers)
             if (commit := self.steps[number].commit) and self._may_replay
             if number not in self._subject.failed_steps
             if not _says_it_is_deliberate(self.steps[number])
         }
-        check, of_tree = self._reversal.check, self._trials.of_tree
-        observe_ahead(self._reference, self._overlap, list(map(of_tree, commits.values())), check)
-        failing = (n for n, commit in commits.items() if self._replay(commit).failed)
-        observe_ahead(
-            self._reference,
-            self._overlap,
-            [of_tree(self._commit_before(n)) for n in failing],
-            check,
-        )
+        failed = ahead(list(trees.values()))
+        ahead([of_tree(self._commit_before(n)) for n, one in trees.items() if one.tree in failed])
 
     def _observe(self, commit: str) -> Observation:
         return self._reference.observe(self._trials.of_tree(commit), self._reversal.check)

@@ -14,13 +14,14 @@ from git_trim.oracle.reference import Reference
 
 def observe_ahead(
     reference: Reference, overlap: Overlap, candidates: Sequence[Candidate], check: Check
-) -> None:
-    """Whatever this leaves out, `Reference.observe` runs alone."""
+) -> set[str]:
+    """Returns the trees that failed. What this leaves out, `Reference.observe` runs alone."""
     pool, cache = reference.pool, reference.cache
     keyed = {reference.key_in_full(check, candidate.tree): candidate for candidate in candidates}
     missing = deque(key for key in keyed if not cache.get(*key))
     if (width := overlap.width(len(missing))) == 1:
-        return
+        return set()
+    failed = set()
     checks = reference.with_prerequisites([check])
     pending: deque[tuple[tuple[str, ...], Future[Observations]]] = deque()
     try:
@@ -31,6 +32,8 @@ def observe_ahead(
             key, running = pending.popleft()
             if not (seen := pool.result(running)[check]).looks_like_a_clash:
                 cache.put(seen, *key)
+                failed |= {keyed[key].tree} if seen.failed else set()
     finally:
         if pending:
             pool.cancel(*(running for _, running in pending))
+    return failed
