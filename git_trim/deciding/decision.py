@@ -156,7 +156,7 @@ class Decision:
             rest = rest if any(piece.step in self._subject.failed_steps for piece in rest) else []
         self._survey([piece for piece in rest if piece not in suspects])
         if abandoned := self._find_abandoned(rest):
-            self._remove_slop([*suspects, *abandoned], "Removing abandoned attempts", True)
+            self._remove_slop([*suspects, *abandoned], "Removing abandoned attempts")
 
     def _may_find_more(self, suspects: Sequence[Piece]) -> bool:
         """Whether a later stage could remove something besides these."""
@@ -165,7 +165,7 @@ class Decision:
             return any(piece.step in self._subject.failed_steps for piece in others)
         return len(others if self._settings.aggressive else {p.step for p in others}) > 1
 
-    def _remove_slop(self, suspects: Sequence[Piece], stage: str, is_all: bool) -> None:
+    def _remove_slop(self, suspects: Sequence[Piece], stage: str, is_all: bool = False) -> None:
         self._search.removable = numbers((*suspects, *self._plan.leaders))
         self._stage(stage, 1)
         # The first candidate lacks them all, and usually passes.
