@@ -12,6 +12,9 @@ from git_trim.syntax.languages import language_of
 from git_trim.syntax.outline import Outline
 from git_trim.trajectory.model import Authorship
 
+# As in a minified file. The parser finds a node's column by reading its line from the start.
+_LONGEST_LINE = 20_000
+
 
 def cut_changes(
     changes: Sequence[FileChange], authorship: Mapping[str, Authorship], whole: Collection[str] = ()
@@ -28,7 +31,8 @@ def cut_changes(
 
 def _cut(change: FileChange, authorship: Authorship, whole: bool) -> CutFile:
     file = CutFile(change)
-    language = language_of(change.path)
+    is_generated = max(map(len, (*change.old_lines, *change.new_lines)), default=0) > _LONGEST_LINE
+    language = None if is_generated else language_of(change.path)
     if whole or not (change.is_text and change.new and (change.old or (language and change.hunks))):
         _keep_whole(file)
     else:

@@ -18,8 +18,8 @@ OLD, NEW = "old", "new"
 _LONGEST_INDIVISIBLE_STATEMENT = 15
 #: A comment that is left-over work rather than a word about the code below it.
 LEFTOVER_COMMENT = re.compile(
-    r"\s*(#|//|/\*)\s*((DEBUG|XXX|TEMP|TMP|WIP)\b|"
-    r"(TODO|FIXME)(\(\w+\))?\W*(\w+( (this|here|me|later))*)?\W*$|"
+    r"\s*(#|//|/\*)\s*((DEBUG|TEMP|TMP|WIP)\b|"
+    r"(TODO|FIXME|XXX)(\(\w+\))?\W*(\w+( (this|here|me|later))*)?\W*$|"
     r"(print\w*!?|console\.\w+|dbg!|breakpoint)\()"
 )
 _CODE_IN_A_COMMENT = re.compile(

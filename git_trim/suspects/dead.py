@@ -16,6 +16,8 @@ from git_trim.syntax.names import WORD, Use
 from git_trim.trajectory.model import Step
 
 _READS_ALL_LOCALS = re.compile(r"\b(locals|vars)\(\)|(?<![\w.])(eval|exec)\(|_getframe")
+# A scratch script may yet be needed, and a line whose layout is undone still has its names.
+_STILL_USERS = (Reason.SCRATCH, Reason.COSMETIC)
 _SAY_NOTHING_OF_PURPOSE = frozenset(
     {"helper", "util", "unused", "old", "new", "fix", "try", "debug"}
 )
@@ -97,7 +99,7 @@ class DeadFinder:
         pending = []
         for definition in candidates:
             for user in self._users(definition):
-                if user in self._going and self._going[user].reason is not Reason.SCRATCH:
+                if user in self._going and self._going[user].reason not in _STILL_USERS:
                     continue
                 if user is None or user not in holders:
                     pending.append(definition.piece)
@@ -127,7 +129,9 @@ class DeadFinder:
                 uses += [Use(n, False) for n in function if _READS_ALL_LOCALS.search(text[n])]
             return [file.adders.get(u.line) for u in uses if u.line in function and not u.is_member]
         if definition.role is Role.IMPORT:
-            return [file.adders.get(use.line) for use in uses if not use.is_member]
+            # One in a class's body becomes a member of the class.
+            in_a_class = any(b.owner for b in names.bindings if b.line == definition.line)
+            return [file.adders.get(use.line) for use in uses if in_a_class or not use.is_member]
         return [
             other.adders.get(line)
             for other in ([file] if definition.reach is Reach.FILE else self._files)

@@ -29,6 +29,7 @@ _DEBUGGER = re.compile(
 )
 _WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?![^,]*std(err|out))|^fmt\.Fprint\w*\((?!os\.Std)")
 _COMPANION = re.compile(r"import [\w, ]+$|fflush\(std(err|out)\)$|sys\.std(err|out)\.flush\(\)$")
+_EMPTY_LINE = re.compile(r"(print|e?println!|console\.log|[\w.]+[Pp]rintln)\(\);?")
 _MARKER = re.compile(
     r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}|"
     r"^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
@@ -94,7 +95,7 @@ class DebugFinder:
         code = self._new.source(statement.lines)
         parts = [part.strip() for part in skeleton(code).split(";") if part.strip()]
         calls = [part for part in parts if not _COMPANION.match(part)]
-        if not calls and "flush" in code:
+        if (not calls and "flush" in code) or _EMPTY_LINE.fullmatch(code.strip()):
             above = self._file.adders.get(statement.lines.start - 1)
             return self._found[above]._replace(prints=()) if above in self._found else None
         if len(calls) != 1 or _WRITES_ELSEWHERE.search(calls[0]):
@@ -123,6 +124,9 @@ class DebugFinder:
         dumps_a_value = is_bare or bool(_INSPECTS.search(code))
         if any(map(_FOR_USERS.search, texts)) or any(map(_OUTPUT_FUNCTION.search, scope)):
             return None
+        if self._is_in_a_handler(statement) and not _INSPECTS.search(code):
+            if not any(map(_LABELLED_VALUE.search, texts)):
+                return None  # `print(error)` is how a program reports it.
         if self._reports_a_problem(piece, statement) and len(words) > 2 and not dumps_a_value:
             return None
         is_said_temporary = bool(_SAYS_TEMPORARY.search(message))
@@ -172,8 +176,18 @@ class DebugFinder:
         text, lines = self._new.text, statement.lines
         gives_up = any(map(JUMP.match, text[lines.stop : lines.stop + 1]))
         in_a_new_branch = any(_BRANCH.match(text[p.position].strip()) for p in piece.enclosing[:1])
-        in_a_handler = any(map(_HANDLER.search, text[max(lines.start - 2, 0) : lines.start]))
-        return in_a_handler or in_a_new_branch or (gives_up and bool(self._conditions(statement)))
+        is_conditional = bool(self._conditions(statement))
+        return self._is_in_a_handler(statement) or in_a_new_branch or (gives_up and is_conditional)
+
+    def _is_in_a_handler(self, statement: Statement) -> bool:
+        new, start = self._new, statement.lines.start
+        function, depth = new.names.functions[start], new.indent(start)
+        for line in reversed(range(function.start if function else 0, start)):
+            if new.is_code(line) and new.indent(line) < depth:
+                if _HANDLER.search(new.text[line]):
+                    return True
+                depth = new.indent(line)
+        return False
 
     def _interrupts_quiet_code(self, statement: Statement) -> bool:
         """Whether its function is there to compute something, and printed nothing before."""

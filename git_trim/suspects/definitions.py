@@ -39,13 +39,14 @@ _EXPORTED = re.compile(
 )
 _DECORATED = re.compile(r"(?m)^\s*(@(?!staticmethod)|#\[(?!allow|derive|inline|must_use|doc))")
 _KEPT_ON_PURPOSE = re.compile(
-    r"noqa|pylint|eslint|NOLINT|IWYU|constructor|\bused\b|^\s*(\w+) as \1"
+    r"noqa|NOQA|pylint|eslint|NOLINT|IWYU|constructor|\bused\b|^\s*(\w+) as \1"
 )
 _CALLED_BY_THE_RUNTIME = re.compile(
     r"__\w+__|main|init|constructor|toString|toJSON|valueOf|then|serialVersionUID|React|"
     r"_(repr|missing|ipython)_\w*|(read|write)(Object|Resolve|Replace)|_[A-Z]+_SOURCE|NDEBUG|"
     r"\w+_(IRQ)?Handler|\w+_isr|(Java|JNI|PyInit|luaopen|Init|LLVMFuzzer)_?\w+|(lambda_)?handler"
 )
+_KEYWORDS = ("if", "for", "while", "switch")  # After a macro, they parse as functions.
 _ACTS_ON_IMPORT = frozenset({"readline", "rlcompleter", "site", "faulthandler"})
 _READ_BY_A_FRAMEWORK = re.compile(
     r"(^|[/_.])(settings|conf|config|defaults|urls|hooks|tasks|fabfile)([/._]|$)|"
@@ -56,12 +57,13 @@ _SURELY_NO_TRAIT = re.compile(
     r"[a-z_\d]+|[A-Z_\d]+|(Hash|BTree)(Map|Set)|Vec\w*|BinaryHeap|LinkedList|A?[Rr]c|(Ref)?Cell|"
     r"Mutex|RwLock|Cow|Instant|Duration|SystemTime|Path(Buf)?|File|Ordering|Range\w{0,2}|Reverse"
 )
+_RUST_PRIMITIVE = re.compile(r"[iuf](\d+|size)|char|str")
 _HAS_BASES = re.compile(
     r"class \w+\s*(\((?!\s*(object|\w*Exception|\w*Error|NamedTuple|Enum)?\s*\))|"
     r":\s*(public|\w+\s*{))|"
     r"\b(extends|implements|trait|interface)\b|\bimpl\b.*\bfor\b"
 )
-_DISCARD = re.compile(r"(?:(?:let )?_ =|\(void\)|void )\s*(.*?);?$", re.DOTALL)
+_DISCARD = re.compile(r"(?:(?:let )?_ =(?![=>])|\(void\)|void )\s*(.*?);?$", re.DOTALL)
 _COUNTER = re.compile(r"(\w+)\s*(?:\+\+|[-+]= *\d+);?$")
 
 
@@ -101,6 +103,8 @@ def _import(
         return None
     if _EXPORTED.search(text):
         return None
+    if new.language is RUST and any(map(_RUST_PRIMITIVE.fullmatch, names)):
+        return None  # Its uses look like the type's.
     if names & {"_", "React", *_ACTS_ON_IMPORT} or any(
         f"{name} as {name}" in text for name in names
     ):
@@ -143,7 +147,7 @@ def _upkeep(piece: Piece, new: Outline) -> Definition | None:
 def _declaration(
     piece: Piece, new: Outline, statement: Statement, bound: list[Binding]
 ) -> Definition | None:
-    if not bound:
+    if not bound or _may_be_misread(new, statement):
         return None
     first, text = bound[0], new.source(piece.added_code)
     header = skeleton(new.source(n for n in piece.added_code if n <= first.line))
@@ -151,6 +155,11 @@ def _declaration(
         return None
     if _CALLED_BY_THE_RUNTIME.fullmatch(first.name) or not _declares(statement, first, header):
         return None
+    if statement.node.kind() in ("declaration", "type_definition"):
+        # In C a macro may pass for the name, and an array type may be a compile-time assertion.
+        follows = r"[=;,\[]" if statement.node.kind() == "declaration" else "[;,)]"
+        if not re.search(rf"\b{re.escape(first.name)}\s*{follows}", text):
+            return None
     reach = _reach(piece.path, new, first, header)
     if first.role is Role.VARIABLE:
         bound = [binding for binding in bound if binding.scope == first.scope]
@@ -172,11 +181,21 @@ def _declaration(
     )
 
 
+def _may_be_misread(new: Outline, statement: Statement) -> bool:
+    """Macros, and C++ in a `.h`, can make a use look like a definition."""
+    if new.language.name not in ("c", "cpp"):
+        return False
+    around = new.names.functions[statement.lines.start] or statement.lines
+    return not new.unclear_lines.isdisjoint(around)
+
+
 def _declares(statement: Statement, first: Binding, header: str) -> bool:
     """Whether the binding is the statement's own, not one in a loop header or a nested block."""
     if re.match(r"(if|else|elif|for|while|with|try|switch|case|return|match)\b", header):
         return False
-    return first.role is Role.DEFINITION or statement.node.kind().endswith(
+    if first.role is Role.DEFINITION:  # Not one within a call, such as a module's wrapper.
+        return statement.node.kind() != "expression_statement" and first.name not in _KEYWORDS
+    return statement.node.kind().endswith(
         ("declaration", "expression_statement", "_item", "preproc_def", "field_definition")
     )
 
@@ -213,7 +232,8 @@ def _reach(path: str, new: Outline, binding: Binding, header: str) -> Reach:
     if language.name in ("c", "cpp"):
         is_local = header.startswith(("static", "#define", "typedef")) and not binding.owner
         is_source = posixpath.splitext(path)[1] in (".c", ".cc", ".cpp", ".cxx")
-        return Reach.FILE if is_local and is_source else Reach.PUBLIC
+        # Not only its file: #include lets other files use it.
+        return Reach.PROJECT if is_local and is_source else Reach.PUBLIC
     if name.startswith(("_", "#")) or re.search(r"\bprivate\b", header):
         return Reach.PROJECT
     is_script = language.name.endswith(("script", "tsx"))

@@ -21,10 +21,13 @@ _FOR_TOOLS = re.compile(
 )
 _DOC_COMMENT = re.compile(r"\s*(///|//!|/\*[*!]|#:)")
 _NOTE_TO_SELF = re.compile(
-    r"(?i)\b(todo|fixme|xxx|hack|wip|debug\w*|attempt|try(ing)?|tried|maybe|let me|let's|hmm+|"
-    r"not sure|revisit|note to self|left.?over|temporar\w+|remove (this|later|me)|investigat\w+|"
-    r"look(ed|ing)? (at|into|here)|double.check|suspect\w*|ruled out|"
-    r"not the (problem|cause|culprit|bug))\b|\?\s*(\*/)?$"
+    r"(?i)\b(wip|tried|let me|hmm+|not sure|revisit|note to self|left.?over|remove (later|me)|"
+    r"investigat\w+|double.check|ruled out|not the (problem|cause|culprit|bug))\b"
+)
+# An explanation of several lines may well have these.
+_ONE_LINE_NOTE = re.compile(
+    r"(?i)\b(todo|fixme|xxx|hack|debug\w*|attempt|try(ing)?|maybe|let's|temporar\w+|remove this|"
+    r"look(ed|ing)? (at|into|here)|suspect\w*)\b|\?\s*(\*/)?$"
 )
 _ANNOUNCES_DOCS = re.compile(r"(?i)\b(doc(s|ument\w*|string)?|explain\w*|clarif\w+|describ\w+)\b")
 _STRAY = Suspicion(Reason.SCRATCH, "A stray note, with no changed code to explain.")
@@ -62,8 +65,8 @@ def place_prose(
             or not new.docstrings.isdisjoint(piece.added)
             or bool(_DOC_COMMENT.match(text.lstrip()) or _FOR_TOOLS.search(text))
         )
-        is_note = not is_documentation and bool(
-            _NOTE_TO_SELF.search(text) or _is_disabled_code(piece, text)
+        is_note = not is_documentation and (
+            _reads_like_a_note(text) or _is_disabled_code(piece, text)
         )
         leaders = list(
             dict.fromkeys(other for other in adjacent + related if other not in suspects)
@@ -73,12 +76,14 @@ def place_prose(
         ):
             prose.strays[piece] = _STRAY
         elif not is_documentation and _is_disabled_code(piece, text):
-            prose.strays[piece] = _STRAY._replace(evidence="Code that was commented out.")
+            prose.strays[piece] = _STRAY._replace(
+                evidence="A left-over note, or code in a comment."
+            )
         elif leaders:
             prose.leaders[piece] = leaders
         elif file.change.old is None:
             prose.leaders[piece] = [other for others in code_at.values() for other in others]
-        elif is_documentation or _ANNOUNCES_DOCS.search(message):
+        elif is_documentation or _ANNOUNCES_DOCS.search(message) or _is_a_passage(new, piece):
             prose.documentation[piece] = _DOCUMENTATION
         else:
             prose.strays[piece] = _STRAY
@@ -88,11 +93,31 @@ def place_prose(
     return prose
 
 
+def _reads_like_a_note(text: str) -> bool:
+    """A note gives itself away at once."""
+    lines = text.strip().splitlines()
+    is_one_note_a_line = all(map(_ONE_LINE_NOTE.search, lines))
+    return bool(lines) and (is_one_note_a_line or any(map(_NOTE_TO_SELF.search, lines[:2])))
+
+
+def _is_a_passage(new: Outline, piece: Piece) -> bool:
+    """Several lines, a link, or part of a longer comment or of the file's header."""
+    if not (lines := list(filter(new.is_prose, piece.added))):
+        return False
+    return (
+        len(lines) > 1
+        or "://" in new.text[lines[0]]
+        or new.comments >= {lines[0] - 1, lines[0] + 1}
+        or any(n in new.comments and n in piece.file.adders for n in (lines[0] - 1, lines[0] + 1))
+        or (lines[0] > 0 and not any(map(new.is_code, range(lines[0]))))
+    )
+
+
 def _code_around(new: Outline, piece: Piece) -> tuple[Sequence[int], Sequence[int]]:
     """The lines that a comment touches, and those of the definition that it is in or on."""
     first = piece.added[0] if piece.added else piece.position
     end = piece.added[-1] + 1 if piece.added else first
-    below = next((n for n in range(end, len(new.text)) if not new.is_prose(n)), end)
+    below = next(filter(new.is_code, range(end, len(new.text))), end)
     statement = new.statement_starting(below)
     trails = 0 < first < len(new.text) and new.indent(first - 1) == new.indent(first)
     adjacent = [first - trails, first, *(statement.lines if statement else [below])]
@@ -107,7 +132,8 @@ def _is_disabled_code(piece: Piece, text: str) -> bool:
     lines = [
         line.strip().lstrip("#/* ").rstrip("*/ ") for line in text.splitlines() if line.strip()
     ]
-    replaced = {old.text[line].strip() for line in piece.file.deleters} if old else set()
+    deleted = filter(old.is_code, piece.file.deleters) if old else ()
+    replaced = {old.text[line].strip() for line in deleted} if old else set()
     # Code beside a comment in words is an example.
     comments = piece.file.new.comments if piece.file.new else ()
     stands_alone = all(

@@ -26,7 +26,10 @@ _TEXT_KINDS = {
     "c": ["preproc_arg"],
     "cpp": ["preproc_arg"],
 }
-_NAMES_IN_TEXT = {"python": re.compile(r"^[^\W\d]\w*(?=$|[.\[])"), "rust": re.compile(r"(?<={)\w+")}
+_NAMES_IN_TEXT = {
+    "python": re.compile(r"(?:^|(?<=[\[|])|(?<=[,|] ))[^\W\d]\w*(?=$|[.,\[\]|]| \|)"),
+    "rust": re.compile(r"(?<={)\w+"),
+}
 _STDIO = (
     r"\w*(printf|scanf)\w*|f?(puts|putc|getc|gets)|(put|get)char|ungetc|std(in|out|err)|FILE|EOF|"
     r"f(d|re|mem)?open|f(close|read|write|flush|seeko?|tello?|eof|error|ileno)|p(error|open|close)|"

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _CLAUSES = ("elif_clause", "else_clause")
 _AFTER_A_STATEMENT = re.compile(r"[\s;,]*(?:(?:#|//|/\*).*)?", re.DOTALL)
 _MODULE_SYNTAX = re.compile(r"^(import|export)\b|\brequire\(|\bexports\b")
+_LONE_MACRO = re.compile(r"\s+[A-Z]\w*_[A-Z_]+\s*$")
+_CPP_IN_C = re.compile(r"\s*(class|namespace) \w")
 # What stands around the changed lines is needed too, to tell where an insertion really starts.
 _MARGIN = 12
 
@@ -68,6 +70,13 @@ class Outline:
     def is_module(self) -> bool:
         """For JavaScript: whether its top-level names are its own rather than global."""
         return any(map(_MODULE_SYNTAX.search, self.text))
+
+    @cached_property
+    def unclear_lines(self) -> set[int]:
+        """For C and C++: those that the parser may have taken for something else."""
+        errors = {node.range().start.line for node in find(self.root, ["ERROR"])}
+        signs = (_LONE_MACRO, _CPP_IN_C) if self.language.name == "c" else (_LONE_MACRO,)
+        return errors | {n for n, text in enumerate(self.text) if any(s.match(text) for s in signs)}
 
     def is_blank(self, line: int) -> bool:
         return not self.text[line].strip()

@@ -2,7 +2,8 @@
 
 import pytest
 
-from marked import trim_text
+import git_trim
+from marked import FIX, trim_text
 
 SLOP = {
     "a trace file": (
@@ -241,6 +242,71 @@ SLOP = {
 }
 
 DELIBERATE = {
+    "a heading over new code": (
+        "m.rs",
+        ".pub const A: u8 = 1;\n+// Signals\n+\n+pub const B: u8 = 2;",
+    ),
+    "a use after a macro": (
+        "m.c",
+        ".int f(void) {\n+    int ret;\n+    BEGIN_THREADS\n+    ret = g();\n+    END_THREADS\n+    if (ret) {\n+        h();\n+    }\n.    return 0;\n.}",
+    ),
+    "a class in a C header": (
+        "m.h",
+        ".int a;\n+class Box {\n+ public:\n+  static const int kMost = 25;\n+  int size;\n+};",
+    ),
+    "a compile-time assertion": ("m.c", ".int a;\n+typedef char fits[1 - 2 * (sizeof(int) != 4)];"),
+    "a module's wrapper": ("m.js", ".require('a');\n+!function(w){function c(){};w.go=c}(this);"),
+    "an import kept in capitals": ("m.py", "+import plugins  # NOQA\n.x = 1"),
+    "an explanation that opens with try": (
+        "m.py",
+        ".x = 1\n+# Try the cache first,\n+# as the disk is slow.\n.y = 2",
+    ),
+    "a warning on new code": (
+        "m.py",
+        ".def f():\n+    # XXX: this order matters to\n+    # the callers of g.\n+    g()\n.    pass",
+    ),
+    "a docstring turned into a comment": (
+        "m.py",
+        "-'''\n-Tools.\n-\n-For sizes.\n-'''\n+# Tools.\n+\n+# For sizes.\n.x = 1",
+    ),
+    "an empty arm": (
+        "m.rs",
+        ".fn a(n: u8) {\n.    match n {\n.        0 => b(),\n+        _ => {\n+        }\n.    }\n.}",
+    ),
+    "a declaration behind a macro": (
+        "m.c",
+        '.int f(int n) {\n+    REG int r0 __asm__("r0") = n;\n+    use(r0);\n.    return n;\n.}',
+    ),
+    "a name in a quoted type": (
+        "m.py",
+        '+from decimal import Decimal\n-def f():\n+def f() -> "int | list[Decimal]":\n.    pass',
+    ),
+    "a reported error": (
+        "m.py",
+        ".def f(a):\n.    try:\n.        return a.open()\n.    except OSError as e:\n.        a.close()\n.        a.reset()\n+        print(e.strerror)\n.        raise",
+    ),
+    "a blank line of output": (
+        "m.py",
+        ".def f(a):\n+    print()\n+    print('Skipping it')\n.    return a",
+    ),
+    "an explanation of old code": (
+        "m.py",
+        ".x = 1\n+# Rounding happens last,\n+# so that errors do not add up.\n.y = 2",
+    ),
+    "a long explanation that says try": (
+        "m.c",
+        ".int a;\n+/*\n+ The tables come in three sizes.\n+ Try each on your processor.\n+ */\n.int b;",
+    ),
+    "a link": ("m.py", ".x = 1\n+# See https://example.invalid/spec\n.y = 2"),
+    "a line within an old comment": (
+        "m.c",
+        ".int a;\n./* Resets the stream.\n+   The totals start again.\n.*/\n.int b;",
+    ),
+    "an import in a class": (
+        "m.py",
+        ".class A:\n+    import abc\n.    def f(self):\n+        self.abc.update(self)\n.        pass",
+    ),
+    "a primitive's module": ("m.rs", "+use core::isize;\n.fn a() -> isize {\n.    isize::MAX\n.}"),
     "a log file": (
         "m.py",
         ".def f(a):\n+    with open('debug.log', 'a') as out:\n+        out.write(a)\n.    pass",
@@ -361,3 +427,24 @@ def test_each_removal_has_its_reason():
     assert {p.reason for p in result.removed} == {"debug", "dead"}
     assert {p.verdict for p in result.removed} == {"slop"}
     assert {p.reason for p in trim_text(*SLOP["layout and quotes"])[2].removed} == {"cosmetic"}
+
+
+def test_a_static_function_that_an_included_header_calls_is_not_dead():
+    before = '#include "template.h"\n'
+    after = "static int load(void) {\n    return 1;\n}\n" + before
+    header = "#ifdef FAST\nint run(void) { return load(); }\n#endif\n"
+    steps = [[FIX, ("m.c", before, after)]]
+    _, result = git_trim.minimize(steps, lambda files: True, files={"template.h": header})
+    assert not result.removed
+
+
+def test_a_minified_file_is_cut_into_edits_without_being_parsed():
+    text, _, result = trim_text("m.js", f".{'a(b);' * 5000}\n+debugger;\n+console.log('DEBUG');")
+    assert "debugger" in text
+    assert [piece.added for piece in result.pieces if piece.path == "m.js"] == [(2, 3)]
+
+
+def test_a_missing_import_stays_though_its_one_use_was_reformatted():
+    marked = "+import os\n.def f():\n~    return os.getcwd( )\n!    return os.getcwd()"
+    text, expected, _ = trim_text("m.py", marked, sees=False)
+    assert text == expected
