@@ -30,6 +30,9 @@ _DEBUGGER = re.compile(
 _WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?![^,]*std(err|out))|^fmt\.Fprint\w*\((?!os\.Std)")
 _COMPANION = re.compile(r"import [\w, ]+$|fflush\(std(err|out)\)$|sys\.std(err|out)\.flush\(\)$")
 _EMPTY_LINE = re.compile(r"(print|e?println!|console\.log|[\w.]+[Pp]rintln)\(\);?")
+_SENTENCE = re.compile(r"[A-Z][a-z]*( [\w,'-]+){5,}\.(\\n)?")
+_ASKS = re.compile(r"(?<![\w.])(input|getpass)\(")
+_COMPLAINS = re.compile(r"console\.(error|warn)\(")
 _MARKER = re.compile(
     r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}|"
     r"^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
@@ -124,7 +127,10 @@ class DebugFinder:
         dumps_a_value = is_bare or bool(_INSPECTS.search(code))
         if any(map(_FOR_USERS.search, texts)) or any(map(_OUTPUT_FUNCTION.search, scope)):
             return None
-        if self._is_in_a_handler(statement) and not _INSPECTS.search(code):
+        if any(map(_SENTENCE.fullmatch, texts)) and not _SAYS_TEMPORARY.search(message):
+            return None
+        is_a_complaint = _COMPLAINS.search(code) or self._is_in_a_handler(statement)
+        if is_a_complaint and not _INSPECTS.search(code):
             if not any(map(_LABELLED_VALUE.search, texts)):
                 return None  # `print(error)` is how a program reports it.
         if self._reports_a_problem(piece, statement) and len(words) > 2 and not dumps_a_value:
@@ -194,7 +200,7 @@ class DebugFinder:
         function = self._new.names.functions[statement.lines.start]
         if function is None:
             return not self._prints and self._file.change.old is not None
-        if self._printed_before(function):
+        if self._printed_before(function) or _ASKS.search(self._new.source(function)):
             return False
         returns_a_value = re.search(r"\breturn [^;\s]|\) -> (?!None)", self._new.source(function))
         adders, text = self._file.adders, self._new.text

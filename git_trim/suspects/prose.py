@@ -107,8 +107,7 @@ def _is_a_passage(new: Outline, piece: Piece) -> bool:
     return (
         len(lines) > 1
         or "://" in new.text[lines[0]]
-        or new.comments >= {lines[0] - 1, lines[0] + 1}
-        or any(n in new.comments and n in piece.file.adders for n in (lines[0] - 1, lines[0] + 1))
+        or not new.comments.isdisjoint((lines[0] - 1, lines[0] + 1))
         or (lines[0] > 0 and not any(map(new.is_code, range(lines[0]))))
     )
 

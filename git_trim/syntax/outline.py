@@ -74,9 +74,10 @@ class Outline:
     @cached_property
     def unclear_lines(self) -> set[int]:
         """For C and C++: those that the parser may have taken for something else."""
+        if self.language.name == "c" and any(map(_CPP_IN_C.match, self.text)):
+            return set(range(len(self.text)))
         errors = {node.range().start.line for node in find(self.root, ["ERROR"])}
-        signs = (_LONE_MACRO, _CPP_IN_C) if self.language.name == "c" else (_LONE_MACRO,)
-        return errors | {n for n, text in enumerate(self.text) if any(s.match(text) for s in signs)}
+        return errors | {line for line, text in enumerate(self.text) if _LONE_MACRO.match(text)}
 
     def is_blank(self, line: int) -> bool:
         return not self.text[line].strip()

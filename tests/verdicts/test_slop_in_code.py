@@ -242,6 +242,19 @@ SLOP = {
 }
 
 DELIBERATE = {
+    "a question's title": ("m.py", ".def ask(title):\n+    print(title)\n.    return input()"),
+    "a new first line of an old comment": (
+        "m.py",
+        ".x = 1\n+# Joining is slow on some systems, and\n.# a builder is fastest.\n.y = 2",
+    ),
+    "a sentence that names its function": (
+        "m.py",
+        ".def annotate(a):\n+    print('The annotate command will go in the next version.')\n.    return a",
+    ),
+    "a complaint on the console": (
+        "m.js",
+        ".function f(a, message) {\n.  if (a.silent) {\n+    console.error(message);\n.    a.stop();\n.  }\n.  return a;\n.}",
+    ),
     "a heading over new code": (
         "m.rs",
         ".pub const A: u8 = 1;\n+// Signals\n+\n+pub const B: u8 = 2;",
