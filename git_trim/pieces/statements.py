@@ -16,6 +16,7 @@ from git_trim.trajectory.model import Authorship
 OLD, NEW = "old", "new"
 # In a longer table or literal, edits in different places are separate pieces.
 _LONGEST_INDIVISIBLE_STATEMENT = 15
+_FURTHEST_RESPACED = 200  # Lines searched for a comment's new self.
 #: A comment that is left-over work rather than a word about the code below it.
 LEFTOVER_COMMENT = re.compile(
     r"\s*(#|//|/\*)\s*((DEBUG|TEMP|TMP|WIP)\b|"
@@ -47,6 +48,7 @@ class StatementCutter:
         self.partners = file.partners
         self.spacing: set[int] = set()
         self._bystanders: set[int] = set()
+        self._respaced: dict[int, int] = {}  # Comments and blank lines, with their old selves.
         self._leaders: dict[Hashable, Hashable] = {}
 
     def cut(self) -> None:
@@ -110,6 +112,8 @@ class StatementCutter:
             self.file.anchors.update(dict.fromkeys(gap, new_from + 1))
             if old_to in hunk.old:
                 self.file.anchors[old_to] = new_to
+            if not any(map(self.old.is_code, gap)):
+                self._find_respaced(gap, range(new_from + 1, new_to))
             gone = self._unpaired(OLD, self.old, gap, paired)
             come = self._unpaired(NEW, self.new, range(new_from + 1, new_to), paired)
             if gone and (replacing := self._replacing(come)) != come:
@@ -120,6 +124,22 @@ class StatementCutter:
             self._join_all(gone, come if gone and one_for_one else ())
             if gone and one_for_one and self._are_block_headers(gone[0], come[0]):
                 self.partners[come[0]] = gone[0]
+
+    def _find_respaced(self, gap: range, rewritten: range) -> None:
+        """Comments and blank lines whose white space changed must be neither lost nor doubled."""
+        old, new = self.old, self.new
+        texts = [None if (NEW, n) in self._leaders else new.text[n].strip() for n in rewritten]
+        at = 0
+        for _, run in groupby(gap, lambda line: line if old.is_blank(line) else None):
+            lines = list(run)
+            self.file.anchors.update(dict.fromkeys(lines, rewritten.start + at))
+            wanted = [old.text[line].strip() for line in lines]
+            places = range(at, min(len(texts), at + _FURTHEST_RESPACED))
+            found = next((n for n in places if texts[n : n + len(lines)] == wanted), None)
+            if found is not None and not any((OLD, line) in self._leaders for line in lines):
+                at = found + len(lines)
+                self._respaced.update(zip(rewritten[found:at], lines, strict=True))
+                self.file.anchors.update(zip(lines, rewritten[found:at], strict=True))
 
     def _replacing(self, lines: list[int]) -> list[int]:
         """Less the statements that other steps only put beside the replacement."""
@@ -158,10 +178,12 @@ class StatementCutter:
         if not any(not new.is_blank(line) for line in hunk.new):
             self._join_all(hunk.old, hunk.new)
             return
-        runs = [list(run) for prose, run in groupby(hunk.new, new.is_prose) if prose]
+        respaced = [line for line in hunk.new if line in self._respaced]
+        runs = [list(run) for prose, run in groupby(hunk.new, self._is_new_prose) if prose]
         for run in runs:
             self._join_added_prose(run, hunk)
-        self.spacing.update(n for n in hunk.new if (NEW, n) not in self._leaders)
+        unjoined = (line for line in hunk.new if (NEW, line) not in self._leaders)
+        self.spacing.update(line for line in unjoined if line not in self._respaced)
         # Deleted comments and blank lines go with the deleted code below them, or else with what
         # was written in their place.
         replacement = runs[0][0] if runs else next(n for n in hunk.new if n not in self.spacing)
@@ -172,6 +194,11 @@ class StatementCutter:
                 host = (OLD, line)
             elif (OLD, line) not in self._leaders or last_code is None:
                 self._join((OLD, line), host)
+        for line in respaced:
+            self._join((NEW, line), (OLD, self._respaced[line]))
+
+    def _is_new_prose(self, line: int) -> bool:
+        return self.new.is_prose(line) and line not in self._respaced
 
     def _join_added_prose(self, run: list[int], hunk: Hunk) -> None:
         new = self.new

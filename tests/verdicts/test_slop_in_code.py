@@ -16,6 +16,40 @@ SLOP = {
         .    return a
         """,
     ),
+    "a print below a comment that moved into a block": (
+        "m.py",
+        """
+        .def f(a):
+        -    # Units are cents.
+        -    total = price(a)
+        +    if a:
+        +        # Units are cents.
+        !        print("DEBUG", a)
+        +        total = price(a)
+        .    return total
+        """,
+    ),
+    "a print below a block comment that moved into a block": (
+        "m.c",
+        """
+        .void f(int a) {
+        -  /* Units are
+        -     cents. */
+        -  pay(a);
+        +  if (a) {
+        +    /* Units are
+        +       cents. */
+        !    printf("DEBUG %d", a);
+        +    pay(a);
+        +  }
+        .}
+        """,
+    ),
+    "blank lines that lost their trailing spaces": (
+        "m.py",
+        ".def f(a):\n~    b = g( a )\n~    \n~    # Then c.\t\n~    c = g( b )\n"
+        "!    b = g(a)\n!\n!    # Then c.\n!    c = g(b)\n.    return c",
+    ),
     "a note on the search": (
         "m.py",
         ".def f(a):\n+    check(a)\n.    b = 1\n!    # ruled out: a is fine by now\n.    return a + b",
