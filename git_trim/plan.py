@@ -20,7 +20,7 @@ from git_trim.settings import Settings
 from git_trim.subject import Subject
 from git_trim.suite import Suite, with_their_helpers
 from git_trim.suspects.blocks import find_empty_blocks
-from git_trim.suspects.cosmetic import find_cosmetic
+from git_trim.suspects.cosmetic import find_converted_endings, find_cosmetic
 from git_trim.suspects.dead import DeadFinder
 from git_trim.suspects.debug import DebugFinder
 from git_trim.suspects.marks import Protection, Suspicions
@@ -118,7 +118,7 @@ def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
     def add_empty_blocks() -> None:
         add({p: s for f in plan.files for p, s in find_empty_blocks(f, plan.suspects).items()})
 
-    found: Suspicions = {}
+    found = find_converted_endings(plan.files, subject.store.git)
     for file in plan.files:
         if file.new:
             found |= DebugFinder(file, file.new, steps).find() | find_cosmetic(file, plan.protected)

@@ -104,6 +104,8 @@ def _summary(piece: Piece) -> str:
         return f"renamed from {change.old_path}"
     if piece.kind is Kind.MODE and change.new:
         return f"mode {change.new.mode:o}"
+    if piece.kind is Kind.ENDINGS and change.endings:
+        return f"line endings converted to {'LF' if len(change.endings[1]) == 1 else 'CRLF'}"
     if piece.kind is Kind.FILE:
         noun = "submodule" if change.new and change.new.mode == SUBMODULE else "file"
         return f"{'new' if not change.old else 'changed' if change.new else 'deleted'} {noun}"

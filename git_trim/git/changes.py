@@ -25,6 +25,9 @@ class FileChange:
     too_large: bool
     old_lines: list[bytes]
     new_lines: list[bytes]
+    #: If every line ending was converted: the base's and the tip's. `old_lines` then has the tip's,
+    #: so that the hunks show what else changed.
+    endings: tuple[bytes, bytes] | None = None
 
     @cached_property
     def hunks(self) -> list[Hunk]:
@@ -32,7 +35,20 @@ class FileChange:
 
     @property
     def lines(self) -> int:
-        return sum(len(hunk.old) + len(hunk.new) for hunk in self.hunks)
+        """How many lines git's own diff adds and deletes."""
+        changed = self.hunks
+        if self.endings:
+            base = convert_endings(b"".join(self.old_lines), self.endings[0])
+            changed = hunks(base, b"".join(self.new_lines))
+        return sum(len(hunk.old) + len(hunk.new) for hunk in changed)
+
+    def with_new_endings(self, text: bytes) -> bytes:
+        """An earlier version, made comparable with `old_lines` and `new_lines`."""
+        return convert_endings(text, self.endings[1]) if self.endings else text
+
+
+def convert_endings(text: bytes, ending: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\n", ending)
 
 
 def read_changes(store: Store, base: str, head: str) -> list[FileChange]:
@@ -73,8 +89,22 @@ def _read(
     elif all(side.is_file for side in sides):
         texts = [store.read(side.object_id) if side else b"" for side in (old, new)]
         if not any(b"\0" in text or text.startswith(_LFS_POINTER) for text in texts):
-            return FileChange(path, old_path, old, new, True, False, *map(split_lines, texts))
+            endings = _conversion(*texts)
+            before = convert_endings(texts[0], endings[1]) if endings else texts[0]
+            lines = split_lines(before), split_lines(texts[1])
+            return FileChange(path, old_path, old, new, True, False, *lines, endings)
     return FileChange(path, old_path, old, new, False, too_large, [], [])
+
+
+def _conversion(old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
+    before, after = _sole_ending(old), _sole_ending(new)
+    return (before, after) if before and after and before != after else None
+
+
+def _sole_ending(text: bytes) -> bytes | None:
+    if b"\r" not in text:
+        return b"\n" if b"\n" in text else None
+    return b"\r\n" if text.count(b"\r\n") == text.count(b"\r") == text.count(b"\n") else None
 
 
 def _too_large(limit: str) -> TrimError:

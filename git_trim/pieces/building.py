@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 
+from git_trim.git.changes import convert_endings
 from git_trim.git.store import Entry, Store
 from git_trim.pieces.model import CutFile, Kind, Piece, Spacer
 from git_trim.syntax.parsing import syntax_errors
@@ -32,7 +33,8 @@ def content_without(file: CutFile, removed: Set[Piece]) -> bytes:
     # The last line of either version may lack its ending, and may no longer be last.
     for last in (*change.old_lines[-1:], *change.new_lines[-1:]):
         if not last.endswith(b"\n") and last in lines[:-1]:
-            lines[lines.index(last)] += b"\r\n" if lines[0].endswith(b"\r\n") else b"\n"
+            ending = change.endings[1] if change.endings else lines[0][-2:]
+            lines[lines.index(last)] += ending if ending == b"\r\n" else b"\n"
     return b"".join(lines)
 
 
@@ -72,7 +74,10 @@ class Builder:
         assert change.new
         kinds = {piece.kind for piece in removed}
         mode = change.old.mode if change.old and Kind.MODE in kinds else change.new.mode
-        entry = Entry(mode, self._store.write_blob(content_without(file, removed)))
+        content = content_without(file, removed)
+        if change.endings and Kind.ENDINGS in kinds:
+            content = convert_endings(content, change.endings[0])
+        entry = Entry(mode, self._store.write_blob(content))
         if Kind.RENAME in kinds:
             return [(change.path, None), (change.old_path, entry)]
         return [(change.path, entry)]

@@ -40,6 +40,8 @@ def _cut(change: FileChange, authorship: Authorship, whole: bool) -> CutFile:
             file.pieces.append(Piece(file, Kind.RENAME))
         if change.old and change.old.mode != change.new.mode:
             file.pieces.append(Piece(file, Kind.MODE))
+        if change.endings:
+            file.pieces.append(Piece(file, Kind.ENDINGS))
         if language and change.hunks:
             file.old = Outline(language, change.old_lines, (hunk.old for hunk in change.hunks))
             file.new = Outline(language, change.new_lines, (hunk.new for hunk in change.hunks))

@@ -16,6 +16,7 @@ class Kind(Enum):
     FILE = auto()  # All that happened to a file's content or existence.
     RENAME = auto()
     MODE = auto()
+    ENDINGS = auto()  # Every line ending was converted, between LF and CRLF.
 
 
 @dataclass(eq=False)

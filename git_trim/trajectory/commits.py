@@ -64,7 +64,7 @@ def _trace(
         return Authorship(last_step=last_step)
     blame = Blame(b"".join(change.old_lines))
     for step, entry in history:
-        blame.advance(step, store.text_of(entry))
+        blame.advance(step, change.with_new_endings(store.text_of(entry)))
     authorship = blame.finish(b"".join(change.new_lines), change)
     authorship.last_step = last_step
     authorship.others_added = {n for n, by in authorship.added.items() if by in others_steps}

@@ -64,6 +64,30 @@ def test_crlf(repo, autocrlf):
     round_trip(repo, fixed=FIXED.replace("\n", "\r\n"))
 
 
+OTHER = '\n\n# Products.\ndef mul(a, b):\n    """Doc."""\n    return a * b\n'
+
+
+@pytest.mark.parametrize(("before", "after"), [("\r\n", "\n"), ("\n", "\r\n")])
+def test_converted_line_endings_go_back_in_the_whole_file(repo, before, after):
+    repo.start({"calc.py": (BROKEN + OTHER).replace("\n", before), "check.py": CHECK})
+    repo.commit({"calc.py": (SLOPPY + OTHER).replace("\n", after)})
+    document = round_trip(repo, fixed=(FIXED + OTHER).replace("\n", before))
+    counts = repo.git("diff", "--numstat", "main", "agent").split()[:2]
+    assert document["lines"] == {"before": sum(map(int, counts)), "after": 2}
+
+
+def test_line_endings_that_git_converts_stay_converted(repo):
+    repo.start({"calc.py": (BROKEN + OTHER).replace("\n", "\r\n"), "check.py": CHECK})
+    repo.commit({"calc.py": SLOPPY + OTHER, ".gitattributes": "*.py text\n"})
+    round_trip(repo, fixed=FIXED + OTHER)
+
+
+def test_a_branch_that_only_converts_line_endings_is_left_alone(repo):
+    repo.start({"calc.py": FIXED.replace("\n", "\r\n"), "check.py": CHECK})
+    repo.commit({"calc.py": FIXED})
+    assert repo.trim()["status"] == "clean"
+
+
 @pytest.mark.parametrize(
     "name", ["caf\udce9.py", "-a b\t\"c'$(x)*.py", "line\nbreak.py", "\u65e5\u672c/:x.py"]
 )

@@ -22,11 +22,16 @@ LINES = [
 ]
 PATHS = ["a.py", "b.c", "c.js", "d.rs", "e.go", "F.java", "g.ts", "h.cpp", "n.cfg2", "d", "d/x.py"]
 PATHS += [os.fsdecode(b"caf\xe9 \n.py")]
+REFORMATS = {
+    "to lf": lambda text: text.replace(b"\r", b""),
+    "to crlf": lambda text: text.replace(b"\r", b"").replace(b"\n", b"\r\n"),
+    "indent": lambda text: text.replace(b"\n", b"\n  "),
+}
 
 
 def mutate(repo, rng):
     path = repo.path / rng.choice(PATHS)
-    action = rng.choice(["edit"] * 12 + ["delete", "move", "chmod", "link", "binary"])
+    action = rng.choice(["edit"] * 12 + ["delete", "move", "chmod", "link", "binary", *REFORMATS])
     if path.parent.is_symlink() or path.parent.is_file():
         path.parent.unlink()
     if path.is_dir() and not path.is_symlink():
@@ -44,6 +49,8 @@ def mutate(repo, rng):
             at = rng.randint(0, len(lines))
             lines[at : at + rng.randint(0, 3)] = rng.choices(LINES, k=rng.randint(0, 5))
         path.write_bytes(b"\n".join(lines))
+    elif path.exists() and action in REFORMATS:
+        path.write_bytes(REFORMATS[action](path.read_bytes()))
     elif path.exists():
         path.chmod(0o755) if action == "chmod" else path.rename(repo.path / f"moved{path.suffix}")
 
