@@ -15,7 +15,7 @@ from git_trim.pieces.name_needs import name_needs
 from git_trim.pieces.signature_needs import signature_needs
 from git_trim.pieces.structure_needs import level_needs, structure_needs
 from git_trim.result import Reason
-from git_trim.search.rules import Rules, leaves_with
+from git_trim.search.rules import Rules, leaves_with, together
 from git_trim.settings import Settings
 from git_trim.subject import Subject
 from git_trim.suite import Suite, with_their_helpers
@@ -63,6 +63,7 @@ class Plan:
                 signature_needs([file for file in self.files if file.new]),
                 structure_needs(self.files, {*self.suspects, *self.protected}),
                 level_needs(self.files, self.level, {*self.protected, *self.scratch_checks}),
+                *map(together, {suspicion.group for suspicion in self.suspects.values()}),
                 (
                     leaves_with((leader.number for leader in leaders), [piece.number])
                     for piece, leaders in self.leaders.items()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
+from functools import cache
 
 from git_trim.git.command import Git
 from git_trim.pieces.building import content_without
-from git_trim.pieces.model import CutFile, Kind, Piece
+from git_trim.pieces.model import CutFile, Kind, Piece, numbers
 from git_trim.result import Reason
 from git_trim.suspects.marks import Suspicion, Suspicions
 from git_trim.syntax.languages import language_of
@@ -38,23 +39,54 @@ def find_converted_endings(files: Sequence[CutFile], git: Git) -> Suspicions:
 
 
 def find_cosmetic(file: CutFile, excluded: Collection[Piece]) -> Suspicions:
-    old, new = file.old, file.new
-    if not (old and new and file.change.old):
+    new = file.new
+    if not (new and file.change.old):
         return {}
-    alike = [
-        piece
-        for piece in file.pieces
-        if piece.kind is Kind.LINES and piece not in excluded
-        if _LAYOUT.sub("", old.source(piece.deleted)) == _LAYOUT.sub("", new.source(piece.added))
-    ]
-    if not alike:
-        return {}
-    tip = shape(new.language, b"".join(file.change.new_lines))
+    found: Suspicions = {}
 
-    def cosmetic_among(pieces: list[Piece]) -> list[Piece]:
-        if shape(new.language, content_without(file, set(pieces))) == tip:
-            return pieces
-        half = len(pieces) // 2
-        return cosmetic_among(pieces[:half]) + cosmetic_among(pieces[half:]) if half else []
+    def essence(removed: Set[Piece]) -> object:
+        """The syntax tree, and the text too, as that has the comments in their places."""
+        content = content_without(file, removed)
+        return shape(new.language, content), _LAYOUT.sub("", content.decode("utf-8-sig", "replace"))
 
-    return dict.fromkeys(cosmetic_among(alike), _COSMETIC)
+    at_tip = cache(lambda: essence(set()))
+
+    def accept(groups: list[list[Piece]]) -> None:
+        if groups and essence(set(found).union(*groups)) == at_tip():
+            for group in groups:
+                found.update(dict.fromkeys(group, _COSMETIC._replace(group=numbers(group))))
+        elif half := len(groups) // 2:
+            accept(groups[:half])
+            accept(groups[half:])
+
+    pieces = [p for p in file.pieces if p.kind is Kind.LINES and p not in excluded]
+    accept([[piece] for piece in pieces if _is_relaid([piece])])
+    accept(list(_relaid_together([piece for piece in pieces if piece not in found])))
+    return found
+
+
+def _relaid_together(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
+    """Neighbours that add what they delete, as when a line is split or a blank line moves."""
+    starts, balance = {0: 0}, 0
+    for end, piece in enumerate(pieces, 1):
+        before, after = _texts([piece])
+        balance += sum(after.encode()) - sum(before.encode())
+        group = list(pieces[starts.get(balance, end) : end])
+        if len(group) > 1 and _is_relaid(group):
+            yield group
+            starts.clear()
+        starts[balance] = end
+
+
+def _is_relaid(pieces: Sequence[Piece]) -> bool:
+    before, after = _texts(pieces)
+    return before == after
+
+
+def _texts(pieces: Sequence[Piece]) -> tuple[str, str]:
+    """What they delete and what they add, less its layout."""
+    old, new = pieces[0].file.old, pieces[0].file.new
+    assert old and new
+    before = old.source(sorted(line for piece in pieces for line in piece.deleted))
+    after = new.source(sorted(line for piece in pieces for line in piece.added))
+    return _LAYOUT.sub("", before), _LAYOUT.sub("", after)

@@ -55,7 +55,7 @@ _OUTPUT_FUNCTION = re.compile(
     r"debug|trace|cmd|command|greet|say|notify|banner|summar|progress"
 )
 _PROGRAM = re.compile(r"(^|[/_.])(cli|main|cmd|bin|scripts?|commands?|tools?|demo|app)([/_.]|$)")
-_SWITCH = re.compile(r"(?i)verbos|debug|quiet|trace|\blog|dry_?run")
+_SWITCH = re.compile(r"(?i)verbos|debug|quiet|trace(?!back)|\blog(?!in|out|ged|ic|o)|dry_?run")
 _HANDLER = re.compile(r"\b(except|catch)\b|\bErr\(|err != nil")
 _ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(print|output|show|display|report|warn|messag)")
 _SAYS_TEMPORARY = re.compile(r"(?i)\b(debug|temp|trac(e|ing)|investigat|instrument|diagnos)")

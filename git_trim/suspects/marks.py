@@ -17,6 +17,7 @@ class Suspicion(NamedTuple):
     could_be_the_point: bool = False  # Does not hold if the branch has no other code.
     #: For debug code, text on each line that it prints; empty text matches any line.
     prints: tuple[str, ...] = ()
+    group: frozenset[int] = frozenset()  # Holds only if all these pieces go.
 
 
 class Protection(NamedTuple):

@@ -45,10 +45,32 @@ SLOP = {
         .}
         """,
     ),
-    "blank lines that lost their trailing spaces": (
+    "a print under a condition that only sounds like a switch": (
         "m.py",
-        ".def f(a):\n~    b = g( a )\n~    \n~    # Then c.\t\n~    c = g( b )\n"
-        "!    b = g(a)\n!\n!    # Then c.\n!    c = g(b)\n.    return c",
+        ".def f(login, traceback):\n.    if login or traceback:\n!        print('DEBUG', login)\n.        return 1",
+    ),
+    "a blank line that lost its trailing spaces, below the fix": (
+        "m.py",
+        ".def f(a):\n-    b = g(a)\n+    b = g(a, 1)\n~    \n~    c = g( b )\n-    return c\n"
+        "!\n!    c = g(b)\n+    return c + 1",
+    ),
+    "layout that the diff spreads over several pieces": (
+        "m.py",
+        """
+        .x = 1
+        .
+        ~class A(B):
+        .
+        !class A(B):
+        .    def f(self):
+        ~        'Doc.'
+        ~        g(); h()
+        !        \"\"\"Doc.\"\"\"
+        !        g()
+        !        h()
+        .y = 2
+        +check(y)
+        """,
     ),
     "a note on the search": (
         "m.py",
@@ -361,6 +383,10 @@ DELIBERATE = {
     "a trace file's block that also works": (
         "m.py",
         ".def f(a):\n+    with open('/tmp/trace', 'w') as out:\n+        out.write(a.pop())\n.    pass",
+    ),
+    "a comment that moved to another statement": (
+        "m.js",
+        "-// eslint-disable-next-line\n.a();\n.b();\n+// eslint-disable-next-line\n.c();",
     ),
     "a warning": ("m.py", ".def f(a):\n+    print('warning: a is odd', a)\n.    return a"),
     "verbose output": (
