@@ -185,8 +185,9 @@ def _may_be_misread(new: Outline, statement: Statement) -> bool:
     """Macros, and C++ in a `.h`, can make a use look like a definition."""
     if new.language.name not in ("c", "cpp"):
         return False
-    around = new.names.functions[statement.lines.start] or statement.lines
-    return not new.unclear_lines.isdisjoint(around)
+    # A macro in a function's first line, such as one that exports it, leaves the body clear.
+    body = (new.names.functions[statement.lines.start] or range(0))[1:]
+    return not new.unclear_lines.isdisjoint((*statement.lines, *body))
 
 
 def _declares(statement: Statement, first: Binding, header: str) -> bool:

@@ -72,6 +72,10 @@ SLOP = {
         +check(y)
         """,
     ),
+    "a variable in a function that a macro exports": (
+        "m.c",
+        ".uLong ZEXPORT sum(uLong a) {\n!    int probe = 0;\n.    return a;\n.}",
+    ),
     "a note on the search": (
         "m.py",
         ".def f(a):\n+    check(a)\n.    b = 1\n!    # ruled out: a is fine by now\n.    return a + b",
