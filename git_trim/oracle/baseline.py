@@ -18,7 +18,7 @@ _LONGEST_RETRIED = 120  # Seconds.
 _TIMEOUT_FACTOR, _TIMEOUT_FLOOR = 5, 5
 _NOT_FOUND, _NOT_EXECUTABLE = 127, 126
 _SHOWN_LINES = 40
-_QUICK_CHECKOUT_SECONDS = 0.05  # A slower one is best made beside the second workspace's.
+_QUICK_CHECKOUT_SECONDS = 0.02  # A slower one is best made beside the second workspace's.
 
 
 class Baseline:

@@ -64,12 +64,12 @@ class Checkout:
         )
         return self._write(self._git, list(files))
 
-    def patch(self, files: Sequence[FileState]) -> None:
-        """Write just these, sparing the large index. The next `switch` brings it up to date."""
+    def patch(self, files: Sequence[FileState]) -> bool:
+        """Like `switch`, but spares the large index, which the next `switch` brings up to date."""
         small = self._index.with_name("index-small")
         for leftover in small, small.with_suffix(".lock"):
             leftover.unlink(missing_ok=True)
-        self._write(self._git.using(GIT_INDEX_FILE=str(small)), files)
+        return self._write(self._git.using(GIT_INDEX_FILE=str(small)), files)
 
     def _write(self, git: Git, files: Sequence[FileState]) -> bool:
         plain = [file for file in files if file.mode != _SUBMODULE]

@@ -11,6 +11,7 @@ import shutil
 import stat
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -77,8 +78,9 @@ class IgnoredFiles:
             paths = git.paths("ls-files", "-z", "--others", "--directory", *which)
             return {path.rstrip("/") for path in paths}
 
-        others = listed()
-        untracked = listed("--exclude-standard", "--no-empty-directory") if others else set()
+        with ThreadPoolExecutor(1) as beside:
+            listing = beside.submit(listed, "--exclude-standard", "--no-empty-directory")
+            others, untracked = listed(), listing.result()
         ignored = others - untracked
         # Asking for ignored files is slow, so only the untracked folders are searched for more.
         if folders := [f":(literal){path}" for path in untracked if (root / path).is_dir()]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -46,5 +47,5 @@ class Watch:
 
     def stop(self) -> None:
         if self._inotify:
-            self._inotify.close()
+            threading.Thread(target=self._inotify.close).start()  # The kernel takes its time.
         self._inotify = None

@@ -7,12 +7,13 @@ import itertools
 import json
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any
 
-from git_trim import Candidate, Context, Git, TrimError, remove_path
+from git_trim import Candidate, Context, FileState, Git, TrimError, remove_path
 from git_trim_local.checkout import Checkout
 from git_trim_local.ignored import IgnoredFiles, stamp_of
 from git_trim_local.watch import TOOL_CACHES, Watch
@@ -56,18 +57,16 @@ class Workspace:
         return bool(self._state.get("setup") != self._context.setup)
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
-        tree = candidate.tree
-        is_patched = not fresh and self._patch(candidate)
-        if not is_patched:
-            try:
-                self._load(tree, fresh)
-            except (TrimError, OSError):
-                # A test wrecked it, or its index is damaged. If not, this raises again.
-                self._state = {}
-                self._load(tree, fresh)
+        tree, files = candidate.tree, self._known_changes(candidate)
+        try:
+            self._load(tree, fresh, files)
+        except (TrimError, OSError):
+            # A test wrecked it, or its index is damaged. If not, this raises again.
+            self._state, files = {}, None
+            self._load(tree, fresh, None)
         if self._stamp(".git") != self._repository:
             self._make_repository()
-        if is_patched:
+        if files is not None:
             self._watch.forget_changes()
         elif not fresh and self._checkout.is_large and not self._checkout.has_submodules:
             self._watch.start(self._checkout.folders(tree))
@@ -75,22 +74,26 @@ class Workspace:
             self._watch.stop()
         self._loaded = tree
 
-    def _patch(self, candidate: Candidate) -> bool:
-        """The quick way, for when files only change content and the tests touched nothing."""
+    def _known_changes(self, candidate: Candidate) -> Sequence[FileState] | None:
+        """What to write, if the tests touched nothing and files only change content or go."""
         if self._watch.saw_changes():
-            return False
+            return None
         files = candidate.changes(self._loaded)
-        if not all(S_ISREG(file.mode) and (self.tree / file.path).is_file() for file in files):
-            return False
-        self._checkout.patch(files)
-        return True
+        are_plain = all(
+            (S_ISREG(file.mode) or not file.mode) and (self.tree / file.path).is_file()
+            for file in files
+        )
+        return files if are_plain else None
 
-    def _load(self, tree: str, fresh: bool) -> None:
+    def _load(self, tree: str, fresh: bool, files: Sequence[FileState] | None) -> None:
         is_new = not self._state or self.tree.is_symlink() or not self.tree.is_dir()
         if is_new:
             remove_path(self.slot)
             self._state, self._is_provided = {"version": _STATE_VERSION, "copies": {}}, False
-        a_file_went = self._checkout.switch(tree, self._keeps)
+        if files is None or is_new:
+            a_file_went, self._was_bare = self._checkout.switch(tree, self._keeps), is_new
+        else:
+            a_file_went = self._checkout.patch(files)
         self._fill_submodules(self._checkout, self._context.root)
         if fresh:
             self._state.pop("setup", None)
@@ -100,7 +103,6 @@ class Workspace:
             for path in self._checkout.others():
                 if not self._keeps(path):
                     remove_path(self.tree / path)
-        self._was_bare = is_new
         if fresh or not self._is_provided:
             self._provide(is_new)
 
