@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from git_trim.git.store import SUBMODULE
@@ -42,8 +43,7 @@ def piece_results(plan: Plan, evidence: Evidence) -> list[PieceResult]:
     return [
         PieceResult(
             piece.path,
-            tuple(sorted(line + 1 for line in (*piece.added, *blanks.get(piece, ())))),
-            tuple(line + 1 for line in piece.deleted),
+            *_line_numbers(piece, blanks.get(piece, ())),
             None if piece.step is None else piece.step + 1,
             *judgements[piece],
             removed=piece.number in evidence.removed,
@@ -85,6 +85,20 @@ def _judge(
     if any(known[outer][0] is Verdict.NEEDED for outer in piece.enclosing[:1] if outer in known):
         return Verdict.NEEDED, Reason.NOT_TRIED, "Not tried alone; the tests need its block."
     return Verdict.UNTESTED, Reason.NOT_TRIED, "Not tried."
+
+
+def _line_numbers(piece: Piece, blanks: Sequence[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Added and deleted, from 1. A conversion of line endings has all that no other piece has."""
+    file, added, deleted = piece.file, {*piece.added, *blanks}, set(piece.deleted)
+    if file.change.endings and piece.kind in (Kind.ENDINGS, Kind.FILE):
+        spacing = (line for spacer in file.spacers for line in spacer.lines)
+        added |= _ended(file.change.new_lines).difference(file.adders, spacing)
+        deleted |= _ended(file.change.old_lines).difference(file.deleters)
+    return tuple(n + 1 for n in sorted(added)), tuple(n + 1 for n in sorted(deleted))
+
+
+def _ended(lines: Sequence[bytes]) -> set[int]:
+    return {number for number, line in enumerate(lines) if line.endswith(b"\n")}
 
 
 def _blank_lines(plan: Plan, removed: Pieces) -> dict[Piece, list[int]]:

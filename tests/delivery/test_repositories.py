@@ -74,6 +74,7 @@ def test_converted_line_endings_go_back_in_the_whole_file(repo, before, after):
     document = round_trip(repo, fixed=(FIXED + OTHER).replace("\n", before))
     counts = repo.git("diff", "--numstat", "main", "agent").split()[:2]
     assert document["lines"] == {"before": sum(map(int, counts)), "after": 2}
+    assert sum(len(p["added"] + p["deleted"]) for p in document["pieces"]) == sum(map(int, counts))
 
 
 def test_line_endings_that_git_converts_stay_converted(repo):
