@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from git_trim.git.store import SUBMODULE
 from git_trim.pieces.building import is_gone
@@ -43,7 +44,8 @@ def piece_results(plan: Plan, evidence: Evidence) -> list[PieceResult]:
     return [
         PieceResult(
             piece.path,
-            *_line_numbers(piece, blanks.get(piece, ())),
+            _added(piece, blanks.get(piece, ())),
+            _deleted(piece),
             None if piece.step is None else piece.step + 1,
             *judgements[piece],
             removed=piece.number in evidence.removed,
@@ -87,18 +89,23 @@ def _judge(
     return Verdict.UNTESTED, Reason.NOT_TRIED, "Not tried."
 
 
-def _line_numbers(piece: Piece, blanks: Sequence[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """Added and deleted, from 1. A conversion of line endings has all that no other piece has."""
-    file, added, deleted = piece.file, {*piece.added, *blanks}, set(piece.deleted)
-    if file.change.endings and piece.kind in (Kind.ENDINGS, Kind.FILE):
-        spacing = (line for spacer in file.spacers for line in spacer.lines)
-        added |= _ended(file.change.new_lines).difference(file.adders, spacing)
-        deleted |= _ended(file.change.old_lines).difference(file.deleters)
-    return tuple(n + 1 for n in sorted(added)), tuple(n + 1 for n in sorted(deleted))
+def _added(piece: Piece, blanks: Sequence[int]) -> tuple[int, ...]:
+    file = piece.file
+    spacing = (line for spacer in file.spacers for line in spacer.lines)
+    converted = _converted(piece, file.change.new_lines, chain(file.adders, spacing))
+    return tuple(line + 1 for line in sorted({*piece.added, *blanks, *converted}))
 
 
-def _ended(lines: Sequence[bytes]) -> set[int]:
-    return {number for number, line in enumerate(lines) if line.endswith(b"\n")}
+def _deleted(piece: Piece) -> tuple[int, ...]:
+    converted = _converted(piece, piece.file.change.old_lines, piece.file.deleters)
+    return tuple(line + 1 for line in sorted({*piece.deleted, *converted}))
+
+
+def _converted(piece: Piece, lines: Sequence[bytes], taken: Iterable[int]) -> set[int]:
+    """A conversion of line endings is shown on all the lines that no other piece has."""
+    if not (piece.file.change.endings and piece.kind in (Kind.ENDINGS, Kind.FILE)):
+        return set()
+    return {number for number, line in enumerate(lines) if line.endswith(b"\n")}.difference(taken)
 
 
 def _blank_lines(plan: Plan, removed: Pieces) -> dict[Piece, list[int]]:

@@ -52,7 +52,7 @@ def syntax_errors(language: Language, data: bytes) -> int:
 
 
 def shape(language: Language, data: bytes) -> object:
-    """Equal for two versions that differ only in layout, comments and style of quotes."""
+    """Equal for two versions that differ only in layout, comments, quotes and trailing commas."""
     if language is PYTHON:
         tree = _python_tree(data)
         return ast.dump(tree) if tree else data
@@ -66,8 +66,21 @@ def shape(language: Language, data: bytes) -> object:
         # Some grammars give a literal's text no node of its own.
         whole = not children or kind.endswith("literal")
         tokens.append((kind, node.text() if whole else ""))
-        pending.extend(node.named_children() if kind == "string" else children)
+        pending.extend(node.named_children() if kind == "string" else _less_comma(kind, children))
     return tokens
+
+
+def _less_comma(kind: str, children: list[SgNode]) -> list[SgNode]:
+    """Without the comma that formatters put after the last item of a wrapped list."""
+    if kind == "match_arm" and children[-1].kind() == ",":
+        return children[:-1]
+    if len(children) < 4 or children[-2].kind() != "," or children[-1].is_named():
+        return children
+    # It may make a tuple of one, leave a hole in an array, or matter to a macro.
+    is_a_single = len(children) == 4 and kind in ("tuple_type", "tuple_pattern")
+    if is_a_single or not children[-3].is_named() or kind.startswith(("token_", "ERROR")):
+        return children
+    return [*children[:-2], children[-1]]
 
 
 def _python_tree(data: bytes) -> ast.Module | None:

@@ -76,6 +76,14 @@ SLOP = {
         "m.c",
         ".uLong ZEXPORT sum(uLong a) {\n!    int probe = 0;\n.    return a;\n.}",
     ),
+    "parameters that a formatter wrapped": (
+        "m.rs",
+        "~fn f(a: u8, b: u8) -> u8 {\n!fn f(\n!    a: u8,\n!    b: u8,\n!) -> u8 {\n.    a + b\n.}",
+    ),
+    "a list that a formatter wrapped": (
+        "m.js",
+        "~exports.sizes = ['s', 'm'];\n!exports.sizes = [\n!  \"s\",\n!  \"m\",\n!];",
+    ),
     "a note on the search": (
         "m.py",
         ".def f(a):\n+    check(a)\n.    b = 1\n!    # ruled out: a is fine by now\n.    return a + b",
@@ -392,6 +400,12 @@ DELIBERATE = {
         "m.js",
         "-// eslint-disable-next-line\n.a();\n.b();\n+// eslint-disable-next-line\n.c();",
     ),
+    "a comma that makes a tuple": (
+        "m.rs",
+        ".fn f(a: A) {\n-    let (b) = a;\n+    let (b,) = a;\n.    g(b);\n.}",
+    ),
+    "a comma that makes a hole": ("m.js", "-exports.a = [1,];\n+exports.a = [1,,];"),
+    "a comma for a macro": ("m.rs", "-m!(a, b);\n+m!(a, b,);"),
     "a warning": ("m.py", ".def f(a):\n+    print('warning: a is odd', a)\n.    return a"),
     "verbose output": (
         "m.py",
