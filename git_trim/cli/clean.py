@@ -3,7 +3,7 @@
 import click
 
 from git_trim.cli.options import HELP
-from git_trim.delivery.commits import PROPOSALS, drop_refs
+from git_trim.delivery.commits import PROPOSALS
 from git_trim.errors import TrimError
 from git_trim.folders import cache_for, cache_home, remove_unless_in_use
 from git_trim.git.repository import Repository
@@ -20,7 +20,7 @@ def command(everything: bool) -> None:
     else:
         repository = Repository()
         git, folders = repository.git, [cache_for(repository.root)]
-        drop_refs(git, git.text("for-each-ref", "--format=%(refname)", PROPOSALS).split())
+        git.delete_refs(git.text("for-each-ref", "--format=%(refname)", PROPOSALS).split())
     if busy := [folder for folder in folders if not remove_unless_in_use(folder)]:
         raise TrimError(f"{busy[0]} is in use by another git trim.", "Try again when it has ended.")
     print("Emptied the workspaces and the cache.")

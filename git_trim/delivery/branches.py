@@ -15,7 +15,7 @@ _SPARE_BYTES = 1 << 20
 
 def prepare_move(store: Store, ref: str, old: str, new: str, why: str) -> str:
     """Check that no uncommitted work is in the way. Returns the shell lines that make the move."""
-    repository, git = store.repository, store.repository.git
+    repository, git = store.repository, store.repository.git.locking
     if repository.resolve(ref) != old:
         raise TrimError(
             f"{short_name(ref)} has moved meanwhile. Nothing was changed.",

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from git_trim.errors import TrimError
-from git_trim.git.command import NO_HOOKS, Git
+from git_trim.git.command import Git
 from git_trim.git.repository import Repository
 from git_trim.git.snapshot import commit_snapshot
 from git_trim.git.span import Source, Span
@@ -102,12 +102,8 @@ def _keep(store: Store, commit: str, known: str) -> None:
     listing = git.text("for-each-ref", "--sort=-committerdate", "--format=%(refname)", PROPOSALS)
     refs, ours = listing.split(), PROPOSALS + commit[:12]
     if ours not in refs:
-        with suppress(TrimError):  # Locked by a twin call, or by one that was killed.
+        with suppress(TrimError):  # A twin call may hold the lock.
             store.repository.keep(ours, commit)
     if len(refs) > _MOST_PROPOSALS:
-        drop_refs(git, [ref for ref in refs[_MOST_PROPOSALS // 2 :] if ref != ours])
-
-
-def drop_refs(git: Git, refs: list[str]) -> None:
-    deletions = "".join(f"delete {ref}\n" for ref in refs)
-    git.run_to_the_end(f"git {' '.join(NO_HOOKS)} update-ref --stdin <<'END'\n{deletions}END")
+        with suppress(TrimError):
+            git.delete_refs([ref for ref in refs[_MOST_PROPOSALS // 2 :] if ref != ours])

@@ -42,7 +42,7 @@ def deliver(subject: Subject, result: Result, delivery: Delivery, message: str) 
     if name := delivery.branch:
         is_new = result.removed or span.source is not Source.COMMITS
         commit = commit_for_a_branch(store, span, tree, message) if is_new else result.commit
-        subject.repository.git.run(
+        subject.repository.git.locking.run(
             "update-ref", "-m", "trim: create", f"refs/heads/{name}", commit, ""
         )
         return replace(result, commit=commit, applied_to=name, next_command=f"git switch {name}")

@@ -32,7 +32,9 @@ def rewrite_branch(store: Store, span: Span, tree: str, message: str) -> str:
     if span.branch == repository.branch:
         repository.keep("ORIG_HEAD", span.head)
     rewritten = "".join(f"{old.id} {commit}\n" for old in span.commits)
-    repository.git.attempt("notes", "copy", "--for-rewrite=rebase", stdin=rewritten.encode())
+    repository.git.locking.attempt(
+        "notes", "copy", "--for-rewrite=rebase", stdin=rewritten.encode()
+    )
     run_hook(repository, "post-rewrite", "rebase", stdin=rewritten)
     return commit
 

@@ -9,7 +9,7 @@ from git_trim.errors import TrimError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Collection, Mapping
     from pathlib import Path
 
 # With the two below, what `git rev-parse --local-env-vars` lists. Hooks inherit these, and they
@@ -73,24 +73,38 @@ class Git:
         directory: str | Path,
         variables: Mapping[str, str] | None = None,
         options: tuple[str, ...] = (),
+        takes_locks: bool = False,
     ) -> None:
         self.directory = directory
         self.variables = clean_variables() if variables is None else variables
         self.options = options
+        self._takes_locks = takes_locks
 
     def using(self, *options: str, **variables: str) -> Git:
-        return Git(self.directory, {**self.variables, **variables}, self.options + options)
+        variables = {**self.variables, **variables}
+        return Git(self.directory, variables, self.options + options, self._takes_locks)
+
+    @property
+    def locking(self) -> Git:
+        """For commands that lock the user's index or refs. Killing us must not leave the lock."""
+        return Git(self.directory, self.variables, self.options, takes_locks=True)
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
-            return subprocess.run(
+            with subprocess.Popen(
                 ("git", *self.options, *args),
                 cwd=self.directory,
                 env=self.variables,
-                input=stdin,
-                capture_output=True,
-                check=False,
-            )
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=self._takes_locks,
+            ) as git:
+                try:
+                    stdout, stderr = git.communicate(stdin)
+                finally:
+                    git.terminate()  # If we were interrupted. Git then removes its locks.
+            return subprocess.CompletedProcess(git.args, git.returncode, stdout, stderr)
         except OSError as error:
             raise TrimError(
                 f"Cannot run git in {self.directory}: {error.strerror}.",
@@ -114,6 +128,12 @@ class Git:
         """The output, or None if git says no."""
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def delete_refs(self, refs: Collection[str]) -> None:
+        """Our own refs. The user's hooks are not for these."""
+        if refs:
+            orders = os.fsencode("".join(f"delete {ref}\n" for ref in refs))
+            self.locking.using(*NO_HOOKS).run("update-ref", "--stdin", stdin=orders)
 
     def run_to_the_end(self, script: str) -> str | None:
         """Run shell lines that no signal to git trim can cut short. Returns the error, if any."""

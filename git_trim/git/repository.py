@@ -71,4 +71,4 @@ class Repository:
 
     def keep(self, ref: str, commit: str) -> None:
         """Point one of our own refs at a commit. The user's hooks are not for these."""
-        self.git.using(*NO_HOOKS).run("update-ref", ref, commit)
+        self.git.locking.using(*NO_HOOKS).run("update-ref", ref, commit)

@@ -21,4 +21,4 @@ def own_path() -> str | None:
 
 def remember_program(git: Git, scope: str) -> None:
     if path := own_path():
-        git.run("config", scope, _CONFIG_KEY, os.path.abspath(path))
+        git.locking.run("config", scope, _CONFIG_KEY, os.path.abspath(path))

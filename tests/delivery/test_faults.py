@@ -78,3 +78,19 @@ def test_a_full_disk(small_disk, tmp_path, holds, free):
     (small_disk / "filler").unlink()
     assert repo.cli(*APPLY[1:], env=variables).returncode == 0
     assert (repo.path / "calc.py").read_text() == FIXED
+
+
+def test_a_kill_while_git_holds_the_index_leaves_no_lock(sloppy):
+    # Git runs a clean filter while it refreshes the index.
+    kill = 'test ! -e .git/index.lock || kill -s KILL -- "-$(cat .git/victim)"; cat'
+    sloppy.git("config", "filter.kill.clean", kill)
+    (sloppy.path / ".git/info").mkdir(exist_ok=True)
+    (sloppy.path / ".git/info/attributes").write_text("calc.py filter=kill\n")
+    os.utime(sloppy.path / "calc.py", (1, 1))
+    command = ("sh", "-c", 'echo $$ > .git/victim; exec "$@"', "sh", *APPLY)
+    killed = subprocess.run(command, cwd=sloppy.path, start_new_session=True)
+    assert killed.returncode == -signal.SIGKILL
+    wait_until(lambda: is_quiet(sloppy), 10)
+    sloppy.git("config", "--unset", "filter.kill.clean")
+    assert sloppy.run(*APPLY).returncode == 0
+    assert (sloppy.path / "calc.py").read_text() == FIXED

@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import suppress
 
 from git_trim.errors import TrimError
-from git_trim.git.command import LOCATION_VARIABLES, NO_HOOKS, Git
+from git_trim.git.command import LOCATION_VARIABLES, Git
 from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree
 from git_trim.trajectory.recorded.checkpoints import (
     AGENT,
@@ -79,7 +79,7 @@ class Recorder:
 
     def forget(self) -> None:
         with private_file(self.git_dir, "checkpoint"):
-            self._delete([self.current, self.previous])
+            self.git.delete_refs([self.current, self.previous])
 
     def _snapshot(self, checkpoint: Checkpoint, index: str) -> None:
         git = private_index(self.git, os.path.join(self.git_dir, "index"), index)
@@ -124,18 +124,13 @@ class Recorder:
         if tip:
             move_ref(self.git, self.common_dir, self.previous, tip, refs.get(self.previous))
         homes = {ref: os.path.dirname(ref.removeprefix(f"{NAMESPACE}/")) for ref in refs}
-        self._delete(
+        self.git.delete_refs(
             [
                 ref
                 for ref, home in homes.items()
                 if home != "main" and not os.path.isdir(os.path.join(self.common_dir, home))
             ]
         )
-
-    def _delete(self, refs: list[str]) -> None:
-        if refs:
-            orders = "".join(f"delete {ref}\n" for ref in refs)
-            self.git.using(*NO_HOOKS).run("update-ref", "--stdin", stdin=os.fsencode(orders))
 
 
 def _choose_files(root: str, status: list[str]) -> tuple[list[str], list[str]]:
