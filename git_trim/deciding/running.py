@@ -64,7 +64,7 @@ def decide(
         )
         cache = Cache(folder / "observations", identity, reads=not settings.no_cache)
         cleanup.callback(cache.prune)
-        pool = Pool(jobs, budget)
+        pool = Pool(jobs, budget, loads_slowly=repository.is_large)
         cleanup.callback(pool.close)
         tip = trials.of_tree(span.head)
         oracle = Oracle(Reference(pool, cache, checks, tip, evidence.notes, not settings.timeout))

@@ -10,6 +10,7 @@ from git_trim.errors import TrimError
 from git_trim.git.command import LOCATION_VARIABLES, NO_HOOKS, Git
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+_LARGE_INDEX_BYTES = 200_000  # Some 2,000 files.
 
 
 class Repository:
@@ -33,6 +34,10 @@ class Repository:
         variables |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.root)}
         # Optional locks would let a mere `git status` rewrite the user's index.
         self.git = Git(self.root, variables | {"GIT_OPTIONAL_LOCKS": "0"})
+
+    @property
+    def is_large(self) -> bool:
+        return self.index.exists() and self.index.stat().st_size > _LARGE_INDEX_BYTES
 
     @cached_property
     def branch(self) -> str | None:

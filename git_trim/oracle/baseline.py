@@ -18,7 +18,6 @@ _LONGEST_RETRIED = 120  # Seconds.
 _TIMEOUT_FACTOR, _TIMEOUT_FLOOR = 5, 5
 _NOT_FOUND, _NOT_EXECUTABLE = 127, 126
 _SHOWN_LINES = 40
-_QUICK_CHECKOUT_SECONDS = 0.02  # A slower one is best made beside the second workspace's.
 
 
 class Baseline:
@@ -34,9 +33,8 @@ class Baseline:
         seen = reference.cached(reference.tip.tree)
         early = None
         if len(seen) < len(reference.checks):
-            run = self._baseline_run(reference.checks)
-            running = reference.pool.start(run)
-            early = self._start_early(next_trial, run, running)
+            running = reference.pool.start(self._baseline_run(reference.checks))
+            early = self._start_early(next_trial, running)
             seen = reference.pool.result(running)
         for check in list(reference.checks):
             if seen[check].answer is not Answer.PASS or seen[check].failed:
@@ -66,12 +64,12 @@ class Baseline:
         return Run(self._reference.tip, checks, is_fatal, alone, is_baseline=True)
 
     def _start_early(
-        self, trial: Trial | None, tip: Run, running: Future[Observations]
+        self, trial: Trial | None, tip: Future[Observations]
     ) -> Future[Observations] | None:
         reference = self._reference
         if not trial or reference.pool.jobs < 2 or reference.cached(trial.candidate.tree):
             return None
-        if tip.loaded.wait(_QUICK_CHECKOUT_SECONDS) and wait([running], HEAD_START).done:
+        if not reference.pool.loads_slowly and wait([tip], HEAD_START).done:
             return None
 
         def is_plainly_broken(check: Check, seen: Observation) -> bool:

@@ -56,13 +56,13 @@ class Run:
     is_baseline: bool = False
     only_tests: tuple[str, ...] = ()
     start_with: threading.Barrier | None = None
-    loaded: threading.Event = field(default_factory=threading.Event)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
 class Pool:
-    def __init__(self, jobs: int, budget: Budget) -> None:
+    def __init__(self, jobs: int, budget: Budget, loads_slowly: bool) -> None:
         self.jobs = jobs
+        self.loads_slowly = loads_slowly  # Then two workspaces are best made side by side.
         self._budget = budget
         self._threads = ThreadPoolExecutor(jobs + 1)
         self._workers: list[dict[Environment, Worker]] = [{} for _ in range(jobs)]
@@ -121,7 +121,6 @@ class Pool:
         try:
             self._run_checks(run, self._workers[job], observations)
         finally:
-            run.loaded.set()
             if run.start_with:
                 run.start_with.abort()
             with self._changed:
@@ -147,7 +146,6 @@ class Pool:
                     workers[environment] = environment.worker()
                 workers[environment].load(run.candidate, run.fresh)
                 loaded.add(environment)
-                run.loaded.set()
             if run.start_with and not observations:
                 with suppress(threading.BrokenBarrierError):
                     run.start_with.wait()

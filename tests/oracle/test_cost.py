@@ -26,8 +26,9 @@ def many_edits(repo, check="", count=6):
 def test_runs_are_counted_as_they_happen_and_a_second_call_repeats_only_the_final_check(
     sloppy, log
 ):
-    assert sloppy.trim(test=logged(log))["runs"] == len(log.read_text()) == 3
-    assert sloppy.trim("--no-cache", test=logged(log))["runs"] == 3
+    # With two jobs, a slow machine starts the reversal early and then repeats it alone.
+    assert sloppy.trim("--jobs", "1", test=logged(log))["runs"] == len(log.read_text()) == 3
+    assert sloppy.trim("--jobs", "1", "--no-cache", test=logged(log))["runs"] == 3
     assert sloppy.trim("--apply", test=logged(log))["runs"] == 1
     assert len(log.read_text()) == 7
 

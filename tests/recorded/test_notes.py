@@ -37,10 +37,10 @@ def fixed(work):
 def test_with_nothing_recorded_it_costs_one_git_call(fixed, read, monkeypatch):
     from git_trim import subject
 
-    calls, run, recorded = [], subprocess.run, subject.read_recorded
+    calls, run, recorded = [], subprocess.Popen, subject.read_recorded
 
     def counted(*args):
-        monkeypatch.setattr(subprocess, "run", lambda *a, **k: calls.append(a) or run(*a, **k))
+        monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: calls.append(a) or run(*a, **k))
         assert recorded(*args) is args[-1]
         assert len(calls) == 1
         return args[-1]
