@@ -33,7 +33,7 @@ class FileChange:
     def hunks(self) -> list[Hunk]:
         return hunks(b"".join(self.old_lines), b"".join(self.new_lines))
 
-    @property
+    @cached_property
     def lines(self) -> int:
         """How many lines git's own diff adds and deletes."""
         changed = self.hunks

@@ -33,8 +33,8 @@ def content_without(file: CutFile, removed: Set[Piece]) -> bytes:
     # The last line of either version may lack its ending, and may no longer be last.
     for last in (*change.old_lines[-1:], *change.new_lines[-1:]):
         if not last.endswith(b"\n") and last in lines[:-1]:
-            ending = change.endings[1] if change.endings else lines[0][-2:]
-            lines[lines.index(last)] += ending if ending == b"\r\n" else b"\n"
+            usual = b"\r\n" if lines[0].endswith(b"\r\n") else b"\n"
+            lines[lines.index(last)] += change.endings[1] if change.endings else usual
     return b"".join(lines)
 
 

@@ -112,7 +112,7 @@ class StatementCutter:
             self.file.anchors.update(dict.fromkeys(gap, new_from + 1))
             if old_to in hunk.old:
                 self.file.anchors[old_to] = new_to
-            if not any(map(self.old.is_code, gap)):
+            if gap and not any(map(self.old.is_code, gap)):
                 self._find_respaced(gap, range(new_from + 1, new_to))
             gone = self._unpaired(OLD, self.old, gap, paired)
             come = self._unpaired(NEW, self.new, range(new_from + 1, new_to), paired)
