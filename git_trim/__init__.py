@@ -3,7 +3,9 @@
 Everything public is importable from here. Names load on first use, so that hooks start quickly.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 
 TYPE_CHECKING = False  # Importing `typing` would cost every hook a few milliseconds.
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from git_trim.environment import Candidate as Candidate
     from git_trim.environment import Command as Command
     from git_trim.environment import Context as Context
+    from git_trim.environment import Coverage as Coverage
     from git_trim.environment import Environment as Environment
     from git_trim.environment import FileState as FileState
     from git_trim.environment import Opinion as Opinion
@@ -46,8 +49,8 @@ __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
     "api": "Edit minimize trim",
-    "environment": "Answer Candidate Command Context Environment FileState Opinion Outcome "
-    "Reviewer Worker",
+    "environment": "Answer Candidate Command Context Coverage Environment FileState Opinion "
+    "Outcome Reviewer Worker",
     "errors": "TrimError",
     "folders": "remove_path",
     "git.command": "Git clean_variables",
@@ -65,3 +68,13 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'git_trim' has no attribute {name!r}")
     return getattr(import_module(f"git_trim.{_HOMES[name]}"), name)
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing trim.py would put that module in the place of the public function `trim`.
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from git_trim.delivery import Delivery
+from git_trim.deliver import Delivery
 from git_trim.environment import Answer, Candidate, Command, Environment, Outcome, Worker
 from git_trim.errors import TrimError
 from git_trim.folders import cache_for, remove_unless_in_use
@@ -18,7 +18,7 @@ from git_trim.git.snapshot import commit_snapshot
 from git_trim.git.store import FILE, Entry, Store
 from git_trim.result import Result
 from git_trim.settings import Settings, load_settings
-from git_trim.trimming import run_trim
+from git_trim.trim import run_trim
 
 Files = dict[str, str]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -52,12 +52,26 @@ class Command:
     cancelled: threading.Event = field(default_factory=threading.Event)
     is_baseline: bool = False  # The first run on the tip: only its `left_files` is read.
     only_tests: Sequence[str] = ()  # Names from the runner's report; see `can_select_tests`.
+    #: By path, the lines (from 1) for which `Outcome.coverage` is wanted.
+    watched: Mapping[str, Collection[int]] = field(default_factory=dict)
 
     @property
     def argv(self) -> list[str]:
         """Runs the line under bash where there is one, so that a pipe cannot hide a failure."""
         choose_shell = 'command -v bash >/dev/null && exec bash -o pipefail -c "$1"; eval "$1"'
         return ["sh", "-c", choose_shell, "sh", self.line]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which tests reached the watched lines in one run. It may miss some, so it accepts nothing."""
+
+    #: By path and line (from 1), the tests that ran it, named as `Command.only_tests` takes them.
+    #: The empty name stands for no known test: an import, or a report that names none. A line
+    #: that never ran is left out, and so is a file that was never loaded.
+    reached: Mapping[str, Mapping[int, Collection[str]]]
+    #: The watched paths that were measured: had one been loaded, `reached` would have it.
+    measured: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,7 @@ class Outcome:
     junit: Sequence[bytes] = ()
     directory: str = ""  # Where the candidate lay; masked in the output before it is compared.
     left_files: bool = True  # Later commands may need them, so those never run ahead of this one.
+    coverage: Coverage | None = None
 
     @classmethod
     def answer_for(cls, command: Command, exit_code: int) -> Answer:
@@ -93,6 +108,9 @@ class Context:
     cache: Path  # Private to this repository, and emptied by `git trim clean`.
     setup: str | None  # A command that prepares a new workspace.
     jobs: int
+    sandbox: bool = True  # False once the user has said --no-sandbox.
+    writable: Sequence[str] = ()  # More paths that sandboxed tests may change.
+    coverage_report: str | None = None  # The lcov or Cobertura file that the tests write.
 
 
 class Worker(ABC):
@@ -179,6 +197,17 @@ class Environment(Plugin, ABC):
     def can_select_tests(self, line: str) -> bool:
         """Whether workers run just a command's `only_tests`, for a quick rejection."""
         return False
+
+    def leave_sandbox(self) -> bool:
+        """Run without a sandbox from now on, as the tip failed inside. False if there was none."""
+        return False
+
+    def exposure(self) -> str | None:
+        """If commands could harm the user's machine, the sentences that say why and what to do.
+
+        Then only the tip runs, and candidates that cannot behave differently from it.
+        """
+        return None
 
     @abstractmethod
     def worker(self) -> Worker:

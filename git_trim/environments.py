@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 
-from git_trim.delivery import Delivery
+from git_trim.deliver import Delivery
 from git_trim.environment import Environment, Plugin
 from git_trim.errors import TrimError
 from git_trim.folders import cache_home

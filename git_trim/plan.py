@@ -3,39 +3,41 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from git_trim.branch import Branch
+from git_trim.change.building import Change
+from git_trim.change.cutting import cut_changes
+from git_trim.change.model import CutFile, Kind, LineRange, Piece, grouped
+from git_trim.change.name_needs import name_needs
+from git_trim.change.needs import Needs, leaves_with, together
+from git_trim.change.signature_needs import signature_needs
+from git_trim.change.structure_needs import level_needs, structure_needs
 from git_trim.command_lines import named_paths, started_scripts
-from git_trim.pieces.building import Builder
-from git_trim.pieces.cutting import cut_changes
-from git_trim.pieces.model import CutFile, Kind, Piece
-from git_trim.pieces.name_needs import name_needs
-from git_trim.pieces.signature_needs import signature_needs
-from git_trim.pieces.structure_needs import level_needs, structure_needs
-from git_trim.result import Reason
-from git_trim.search.rules import Rules, leaves_with, together
+from git_trim.result import Reason, Strength
+from git_trim.rules.blocks import find_empty_blocks
+from git_trim.rules.cosmetic import find_converted_endings, find_cosmetic
+from git_trim.rules.dead import DeadFinder
+from git_trim.rules.debug import DebugFinder
+from git_trim.rules.finding import Finding
+from git_trim.rules.marks import Protection, Suspicions
+from git_trim.rules.mentions import Mentions
+from git_trim.rules.prose import place_prose
+from git_trim.rules.protection import protect_by_role, protect_on_request, protect_pieces
+from git_trim.rules.roles import TEST_NAME
+from git_trim.rules.scratch import ScratchFinder
 from git_trim.settings import Settings
-from git_trim.subject import Subject
 from git_trim.suite import Suite, with_their_helpers
-from git_trim.suspects.blocks import find_empty_blocks
-from git_trim.suspects.cosmetic import find_converted_endings, find_cosmetic
-from git_trim.suspects.dead import DeadFinder
-from git_trim.suspects.debug import DebugFinder
-from git_trim.suspects.marks import Protection, Suspicions
-from git_trim.suspects.mentions import Mentions
-from git_trim.suspects.prose import place_prose
-from git_trim.suspects.protection import protect_by_role, protect_on_request, protect_pieces
-from git_trim.suspects.roles import TEST_NAME
-from git_trim.suspects.scratch import ScratchFinder
 from git_trim.trajectory.model import Authorship
 
 
 @dataclass
 class Plan:
     files: list[CutFile]
-    builder: Builder
+    change: Change
     level: str
     protected: dict[Piece, Protection] = field(default_factory=dict)
     suspects: Suspicions = field(default_factory=dict)
@@ -46,7 +48,29 @@ class Plan:
 
     @property
     def pieces(self) -> list[Piece]:
-        return self.builder.pieces
+        return self.change.pieces
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The strongest first. No piece is in two sure findings."""
+        by_file = grouped(
+            (piece.file if piece.kind is Kind.FILE else piece, piece) for piece in self.suspects
+        )
+        findings = []
+        for pieces in by_file:
+            found = self.suspects[pieces[0]]
+            findings.append(
+                Finding(
+                    found.reason.value,
+                    Strength.SURE,
+                    found.reason,
+                    found.evidence,
+                    tuple(pieces),
+                    not found.needs_sight,
+                    found.prints,
+                )
+            )
+        return findings
 
     @cached_property
     def open_pieces(self) -> list[Piece]:
@@ -55,9 +79,9 @@ class Plan:
         return [piece for piece in self.pieces if piece not in fixed]
 
     @cached_property
-    def rules(self) -> Rules:
+    def needs(self) -> Needs:
         scratch = {piece.path for piece in self.suspects if piece.kind is Kind.FILE}
-        return Rules(
+        return Needs(
             chain(
                 name_needs(self.files, scratch),
                 signature_needs([file for file in self.files if file.new]),
@@ -72,31 +96,34 @@ class Plan:
         )
 
 
-def make_plan(subject: Subject, settings: Settings, suite: Suite) -> Plan:
-    span, trajectory = subject.span, subject.trajectory
+def make_plan(
+    branch: Branch, settings: Settings, suite: Suite, ranges: Sequence[LineRange] = ()
+) -> Plan:
+    """`ranges` will be chosen or suggested, so pieces should end where they do."""
+    span, trajectory = branch.span, branch.trajectory
     here, tests = suite.subdirectory, suite.commands
     named = {path for command in tests for path in named_paths(command, here)}
     started = {path for command in tests for path in started_scripts(command, here)}
     saved = {path for command in settings.saved_test for path in named_paths(command, "")}
-    mentions = Mentions(subject.store, span.base, span.head)
+    mentions = Mentions(branch.store, span.base, span.head)
 
     def authorship(path: str) -> Authorship:
         return trajectory.authorship.get(path) or Authorship()
 
     whole: dict[str, Protection] = {}
-    for change in subject.changes:
+    for change in branch.changes:
         is_the_users = change.path in span.untracked and authorship(change.path).last_step is None
         if protection := protect_on_request(change, settings.keep, saved, is_the_users):
             whole[change.path] = protection
     messages = "\n".join(step.message for step in trajectory.steps)
-    scratch = ScratchFinder(subject.changes, mentions, messages, started).find(excluded=whole)
-    for change in subject.changes:
+    scratch = ScratchFinder(branch.changes, mentions, messages, started).find(excluded=whole)
+    for change in branch.changes:
         if change.path not in whole and change.path not in scratch:
             if protection := protect_by_role(change, "\n".join(tests), started):
                 whole[change.path] = protection
 
-    files = cut_changes(subject.changes, trajectory.authorship, whole.keys() | scratch.keys())
-    plan = Plan(files, Builder(subject.store, span.head, files), settings.level)
+    files = cut_changes(branch.changes, trajectory.authorship, whole.keys() | scratch.keys())
+    plan = Plan(files, Change(branch.store, span.head, files), settings.level)
     for file in files:
         path = file.change.path
         if path in whole:
@@ -105,13 +132,13 @@ def make_plan(subject: Subject, settings: Settings, suite: Suite) -> Plan:
             plan.protected |= protect_pieces(file, authorship(path))
         if path in scratch and file.pieces[0] not in plan.protected:
             plan.suspects[file.pieces[0]] = scratch[path]
-    _suspect_code(plan, subject, mentions)
+    _suspect_code(plan, branch, mentions)
     plan.scratch_checks = _scratch_checks(plan, named)
     return plan
 
 
-def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
-    steps = subject.trajectory.steps
+def _suspect_code(plan: Plan, branch: Branch, mentions: Mentions) -> None:
+    steps = branch.trajectory.steps
 
     def add(found: Suspicions) -> None:
         plan.suspects = {p: s for p, s in found.items() if p not in plan.protected} | plan.suspects
@@ -119,7 +146,7 @@ def _suspect_code(plan: Plan, subject: Subject, mentions: Mentions) -> None:
     def add_empty_blocks() -> None:
         add({p: s for f in plan.files for p, s in find_empty_blocks(f, plan.suspects).items()})
 
-    found = find_converted_endings(plan.files, subject.store.git)
+    found = find_converted_endings(plan.files, branch.store.git)
     for file in plan.files:
         if file.new:
             found |= DebugFinder(file, file.new, steps).find() | find_cosmetic(file, plan.protected)

@@ -20,6 +20,7 @@ class Reason(StrEnum):
     DEAD = "dead"
     COSMETIC = "cosmetic"
     ABANDONED = "abandoned"
+    CHOSEN = "chosen"
     # Needed
     TESTS_FAIL = "tests-fail"
     OUTPUT_DIFFERS = "output-differs"
@@ -43,6 +44,12 @@ class Reason(StrEnum):
     TOO_LARGE = "too-large"
 
 
+class Strength(StrEnum):
+    SURE = "sure"  # A rule has proof, or the author's own mark. It goes once the tests pass.
+    SUGGESTED = "suggested"  # A rule or a model has a reason. It stays, and is listed.
+    CHOSEN = "chosen"  # The user or the agent named it. It goes once the tests pass.
+
+
 class Status(StrEnum):
     TRIMMED = "trimmed"
     CLEAN = "clean"  # Nothing came out.
@@ -61,10 +68,29 @@ class PieceResult:
     evidence: str  # One sentence for a reviewer.
     removed: bool
     summary: str  # The piece's first telling line, or what it does to the whole file.
+    id: str = ""  # Outlasts edits elsewhere. Empty in a result that release 0.1.0 stored.
+    rule: str | None = None
+    suggested: bool = False
+    within: str | None = None  # Its function or class, such as "Cart.total".
 
     @property
     def lines(self) -> int:
         return len(self.added) + len(self.deleted)
+
+
+@dataclass(frozen=True)
+class FindingResult:
+    """Pieces that go or stay as one, by a rule, a reviewer's pick or a choice."""
+
+    drop: str  # What names it to --drop and --keep: an id, or PATH:FROM-TO.
+    rule: str | None  # None for a choice.
+    strength: Strength
+    why: str
+    pieces: tuple[str, ...]  # The ids of the pieces that were found or named.
+    along: tuple[str, ...]  # The ids of those that must go with them.
+    removed: bool
+    evidence: str  # What the tests or the structure said. Empty if it was not tried.
+    patch: bytes = field(default=b"", repr=False)  # For a suggestion: takes it out of the tip.
 
 
 @dataclass(frozen=True)
@@ -102,6 +128,9 @@ class Result:
     removal_patch: bytes = field(repr=False)  # head..commit
     applied_to: str | None = None  # The branch, "the index" or "the working tree".
     next_command: str | None = None
+    findings: tuple[FindingResult, ...] = ()  # The strongest first.
+    #: The command that made this result, less the flags that choose, deliver or set the format.
+    command: str = "git trim"
 
     @property
     def removed(self) -> tuple[PieceResult, ...]:

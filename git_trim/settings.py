@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,8 +16,12 @@ if TYPE_CHECKING:
 SETTINGS_VERSION = 1
 OWN_FILE = ".git-trim.toml"
 LEVELS = ("step", "file", "edit", "statement")
-FORMATS = ("text", "json", "markdown", "html")
+FORMATS = ("text", "json", "markdown", "html", "sarif", "github", "gitlab")
+COMMIT_FORMS = ("squash", "keep", "cleanup")
+RULE_STRENGTHS = ("sure", "suggested", "off")
 HOOK_MODES = ("stop", "warn", "apply")
+# A file must never make a plain `git trim` write anything, or drop what no rule is sure of.
+_FLAGS_ONLY = ("apply", "branch", "output", "interactive", "drop", "drop-from", "paths")
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,19 @@ class Settings:
     no_cache: bool = False
     hook: str = "stop"
     branches: tuple[str, ...] = ()
+    no_sandbox: bool = False
+    writable: tuple[str, ...] = ()
+    commits: str = "squash"
+    formatter: str | None = None
+    review: str | None = None
+    feedback: bool = True
+    coverage: str | None = None
+    rules: Mapping[str, str] = field(default_factory=dict)  # A strength, or "off", by rule.
+    projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Commands, by folder.
+    # These three are for one call, so no file may hold them.
+    drop: tuple[str, ...] = ()
+    drop_from: str | None = None
+    paths: tuple[str, ...] = ()  # From the top. If there are any, all else is kept.
 
     def overridden(self, values: Mapping[str, Any], origin: str) -> Settings:
         """These settings with `values` laid over them. None stands for "not given"."""
@@ -80,6 +98,12 @@ def load_settings(root: Path) -> Settings:
         for name, value in list(table.items())
         if isinstance(value, dict) and name.replace("-", "_") not in _READERS
     }
+    for key in table:
+        if key.replace("_", "-") in _FLAGS_ONLY:
+            instead = "`-- PATH`" if key == "paths" else f"--{key}"
+            raise TrimError(
+                f"'{key}' cannot be set in {path.name}.", f"Remove it, and pass {instead}."
+            )
     settings = Settings(env_tables=tables).overridden(table, path.name)
     return replace(settings, saved_test=settings.test)
 
@@ -116,8 +140,6 @@ def _parse(path: Path) -> dict[str, Any]:
 def _unknown_setting(key: str, origin: str) -> TrimError:
     from difflib import get_close_matches
 
-    if key in ("apply", "branch", "output", "interactive"):
-        return TrimError(f"'{key}' cannot be set in {origin}.", f"Remove it, and pass --{key}.")
     known = [name.replace("_", "-") for name in _READERS]
     near = get_close_matches(key, known, n=1)
     return TrimError(
@@ -179,6 +201,18 @@ def _options(value: object) -> dict[str, str]:
     return {key: option for key, _, option in pairs}
 
 
+def _rule_strengths(value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping) or any(one not in RULE_STRENGTHS for one in value.values()):
+        raise ValueError('a table that sets each rule to "sure", "suggested" or "off"')
+    return dict(value)
+
+
+def _commands_by_folder(value: object) -> dict[str, tuple[str, ...]]:
+    if not isinstance(value, Mapping):
+        raise ValueError("a table that gives each folder its test command")
+    return {posixpath.normpath(folder): _texts(commands) for folder, commands in value.items()}
+
+
 _READERS: dict[str, Callable[[object], Any]] = {
     "test": _texts,
     "setup": _text,
@@ -202,4 +236,16 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "no_cache": _flag,
     "hook": _one_of(HOOK_MODES),
     "branches": _texts,
+    "no_sandbox": _flag,
+    "writable": _texts,
+    "commits": _one_of(COMMIT_FORMS),
+    "formatter": _text,
+    "review": _text,
+    "feedback": _flag,
+    "coverage": _text,
+    "rules": _rule_strengths,
+    "projects": _commands_by_folder,
+    "drop": _texts,
+    "drop_from": _text,
+    "paths": _texts,
 }

@@ -7,12 +7,12 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from git_trim.branch import Branch
 from git_trim.command_lines import named_paths
 from git_trim.detection import detect_test
 from git_trim.dialogue import Dialogue
 from git_trim.result import Note
 from git_trim.settings import Settings
-from git_trim.subject import Subject
 
 _REPRODUCTION_NAMES = ("repro", "test", "verify", "check")
 _INTERPRETERS = {".py": "python", ".js": "node", ".mjs": "node", ".cjs": "node"}
@@ -31,30 +31,30 @@ class Suite:
     notes: list[Note] = field(default_factory=list)
 
 
-def choose_suite(subject: Subject, settings: Settings, dialogue: Dialogue, isolated: bool) -> Suite:
+def choose_suite(branch: Branch, settings: Settings, dialogue: Dialogue, isolated: bool) -> Suite:
     """Flags, else settings, else the trajectory, else detection. It may be empty."""
-    repository, trajectory = subject.repository, subject.trajectory
+    repository, trajectory = branch.repository, branch.trajectory
     trusted = settings.trust_log or isolated
     if settings.test:
         is_saved = settings.test is settings.saved_test
         origin, folder = ("settings", "") if is_saved else ("--test", repository.subdirectory)
         suite = Suite(list(dict.fromkeys(settings.test)), origin, folder)
     else:
-        suite = _from_trajectory(subject, dialogue, trusted)
-    changed = [change.path for change in subject.changes]
+        suite = _from_trajectory(branch, dialogue, trusted)
+    changed = [change.path for change in branch.changes]
     for folder in dict.fromkeys((repository.subdirectory, "")):
         if not suite.commands and (command := detect_test(repository.root / folder, changed)):
             suite = Suite([command], "detected", folder, notes=suite.notes)
     if not trajectory.checks:
-        _offer_deleted_scripts(suite, subject, settings.trust_log)
-    suite.restored = _scripts_named_by(suite.commands, suite.subdirectory, subject)
+        _offer_deleted_scripts(suite, branch, settings.trust_log)
+    suite.restored = _scripts_named_by(suite.commands, suite.subdirectory, branch)
     return suite
 
 
-def _from_trajectory(subject: Subject, dialogue: Dialogue, trusted: bool) -> Suite:
-    checks = subject.trajectory.checks
+def _from_trajectory(branch: Branch, dialogue: Dialogue, trusted: bool) -> Suite:
+    checks = branch.trajectory.checks
     own = [check.command for check in checks if not check.known_runner]
-    trusted = trusted or not own or dialogue.may_run(own, _scripts_named_by(own, "", subject))
+    trusted = trusted or not own or dialogue.may_run(own, _scripts_named_by(own, "", branch))
     commands = [check.command for check in checks if check.known_runner or trusted]
     suite = Suite(commands, "the trajectory", optional=set(commands))
     if not trusted:
@@ -66,12 +66,12 @@ def _from_trajectory(subject: Subject, dialogue: Dialogue, trusted: bool) -> Sui
     return suite
 
 
-def _offer_deleted_scripts(suite: Suite, subject: Subject, trusted: bool) -> None:
+def _offer_deleted_scripts(suite: Suite, branch: Branch, trusted: bool) -> None:
     """A reproduction script that the branch added and deleted may see what the suite cannot."""
-    used = _scripts_named_by(suite.commands, suite.subdirectory, subject)
+    used = _scripts_named_by(suite.commands, suite.subdirectory, branch)
     found = [
         (rank, path)
-        for path in subject.trajectory.deleted_scripts.keys() - used.keys()
+        for path in branch.trajectory.deleted_scripts.keys() - used.keys()
         for rank, start in enumerate(_REPRODUCTION_NAMES)
         if posixpath.basename(path).startswith(start)
         and posixpath.splitext(path)[1] in _INTERPRETERS
@@ -94,8 +94,8 @@ def _offer_deleted_scripts(suite: Suite, subject: Subject, trusted: bool) -> Non
         suite.notes.append(Note("extra-check", text))
 
 
-def _scripts_named_by(commands: Iterable[str], folder: str, subject: Subject) -> dict[str, bytes]:
-    deleted = subject.trajectory.deleted_scripts
+def _scripts_named_by(commands: Iterable[str], folder: str, branch: Branch) -> dict[str, bytes]:
+    deleted = branch.trajectory.deleted_scripts
     # As a module, only a script's kind of name counts: a `pytest.py` must not stand in for pytest.
     named = {
         path

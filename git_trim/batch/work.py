@@ -10,13 +10,13 @@ from typing import Any
 from git_trim.batch.benchmark import Grader, KnowsBase
 from git_trim.batch.record import Record
 from git_trim.batch.task import Task
+from git_trim.branch import NothingToTrim
 from git_trim.environment import Environment
 from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
 from git_trim.git.repository import Repository
 from git_trim.report.document import to_document
-from git_trim.subject import NothingToTrim
-from git_trim.trimming import run_trim
+from git_trim.trim import run_trim
 
 
 def perform(task: Task) -> Record:

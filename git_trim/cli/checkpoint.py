@@ -100,8 +100,8 @@ def _usage(cause: str) -> TrimError:
 
 
 def _record(options: dict[str, str]) -> str:
-    from git_trim.trajectory.recorded.checkpoints import BEFORE_TEST, MANUAL, START, Checkpoint
-    from git_trim.trajectory.recorded.recorder import Recorder
+    from git_trim.trajectory.checkpoints.checkpoints import BEFORE_TEST, MANUAL, START, Checkpoint
+    from git_trim.trajectory.checkpoints.recorder import Recorder
 
     recorder = Recorder()
     if "forget" in options:
@@ -149,7 +149,7 @@ def _share(options: dict[str, str], operand: str | None) -> str:
     from git_trim.git.repository import Repository
     from git_trim.git.span import resolve_span
     from git_trim.report.wording import count
-    from git_trim.trajectory.recorded import sharing
+    from git_trim.trajectory.checkpoints import sharing
 
     repository = Repository()
     if "fetch" in options:

@@ -3,7 +3,7 @@
 import click
 
 from git_trim.cli.options import HELP
-from git_trim.delivery.commits import PROPOSALS
+from git_trim.deliver.commits import PROPOSALS
 from git_trim.errors import TrimError
 from git_trim.folders import cache_for, cache_home, remove_unless_in_use
 from git_trim.git.repository import Repository

@@ -102,7 +102,7 @@ def _fetch(job: Job) -> None:
 def _trim(job: Job, revisions: str | None, flags: dict[str, Any]) -> Result | TrimError:
     from git_trim.forge.checkout import keep_token_from_tests, request_range
     from git_trim.settings import load_settings
-    from git_trim.trimming import run_trim
+    from git_trim.trim import run_trim
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled job cleans up.
     repository = Repository()

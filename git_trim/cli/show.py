@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from git_trim.branch import open_branch
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.settings import load_settings
-from git_trim.subject import open_subject
 from git_trim.trajectory.account import account_lines, account_of
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def _account(
     repository: Repository, revisions: str | None, source: Source, log: str | Log | None
 ) -> dict[str, Any]:
     log = log or load_settings(repository.root).log
-    with open_subject(repository, revisions, source, log) as subject:
-        return account_of(subject.trajectory, subject.changes)
+    with open_branch(repository, revisions, source, log) as branch:
+        return account_of(branch.trajectory, branch.changes)
 
 
 def _account_of_log(choice: str) -> dict[str, Any]:

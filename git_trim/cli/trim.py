@@ -16,14 +16,14 @@ from git_trim import __version__
 from git_trim.cli import COMMANDS
 from git_trim.cli.conversation import Conversation
 from git_trim.cli.options import HELP, search_options, with_flags
-from git_trim.delivery import Delivery
+from git_trim.deliver import Delivery
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.report.document import error_document, to_document
 from git_trim.report.terminal import print_report
 from git_trim.result import Interrupted, Result, Status
-from git_trim.settings import FORMATS, Settings, load_settings
-from git_trim.trimming import run_trim
+from git_trim.settings import COMMIT_FORMS, FORMATS, Settings, load_settings
+from git_trim.trim import run_trim
 
 _COMMAND_LIST = "\b\nCommands:\n" + "\n".join(f"  {n:11} {text}" for n, text in COMMANDS.items())
 
@@ -36,6 +36,9 @@ _COMMAND_LIST = "\b\nCommands:\n" + "\n".join(f"  {n:11} {text}" for n, text in 
 @click.option("-m", "--message", metavar="TEXT", help="The squashed commit's message.")
 @click.option("--force", is_flag=True, help="Rewrite the default branch or others' commits too.")
 @click.option("-i", "--interactive", is_flag=True, help="Choose piece by piece.")
+@click.option(
+    "--commits", type=click.Choice(COMMIT_FORMS), help="The history to make. Default: squash."
+)
 @search_options
 @click.option("--log", metavar="FILE", help="Read the steps from an agent's log, or from `auto`.")
 @click.option("--patch", metavar="FILE", help="Trim this diff, applied to the range's end.")

@@ -3,7 +3,7 @@
 import click
 
 from git_trim.cli.options import HELP
-from git_trim.delivery.rewriting import undo
+from git_trim.deliver.rewriting import undo
 from git_trim.folders import temporary_folder
 from git_trim.git.repository import Repository
 from git_trim.git.store import Store

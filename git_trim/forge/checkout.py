@@ -11,7 +11,7 @@ from git_trim.errors import TrimError
 from git_trim.forge.job import Job
 from git_trim.git.command import NO_HOOKS
 from git_trim.git.repository import Repository
-from git_trim.trajectory.recorded.sharing import fetch_notes
+from git_trim.trajectory.checkpoints.sharing import fetch_notes
 
 
 def request_range(repository: Repository, job: Job) -> str | None:

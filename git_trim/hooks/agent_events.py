@@ -7,7 +7,7 @@ import os
 import re
 import sys
 
-from git_trim.trajectory.recorded.checkpoints import (
+from git_trim.trajectory.checkpoints.checkpoints import (
     BEFORE_TEST,
     START,
     TEST,
@@ -53,7 +53,7 @@ def _record(payload: dict[str, Any]) -> None:
     line = arguments.get("command") or arguments.get("cmd") or ""
     if event is None or (event in (BEFORE_TEST, TEST) and not _may_check(line)):
         return
-    from git_trim.trajectory.recorded.recorder import Recorder
+    from git_trim.trajectory.checkpoints.recorder import Recorder
 
     directory = os.path.join(
         payload.get("cwd") or ".", arguments.get("dir_path") or arguments.get("workdir") or ""

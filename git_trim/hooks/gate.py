@@ -8,7 +8,8 @@ import sys
 import time
 from dataclasses import replace
 
-from git_trim.delivery import Delivery
+from git_trim.branch import NothingToTrim
+from git_trim.deliver import Delivery
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.git.span import resolve_span
@@ -20,8 +21,7 @@ from git_trim.hooks.running import say
 from git_trim.report.wording import removed_rows, visible
 from git_trim.result import Result, Status
 from git_trim.settings import Settings
-from git_trim.subject import NothingToTrim
-from git_trim.trimming import run_trim
+from git_trim.trim import run_trim
 
 DEFAULT_SECONDS = 60
 _MOST_ROWS = 20
@@ -67,7 +67,7 @@ class Gate:
         return self._advise("push", result, f"the new commits of {visible(name or 'HEAD')}", fix)
 
     def _rewriting_command(self, revisions: str) -> list[str] | None:
-        from git_trim.delivery.refusals import refusal_to_apply
+        from git_trim.deliver.refusals import refusal_to_apply
 
         span = resolve_span(self._repository, revisions)
         refusal = refusal_to_apply(self._repository, span)

@@ -45,7 +45,7 @@ def _pre_commit(repository: Repository) -> bool:
     settings = _load_settings(repository)
     if not _is_chosen(settings, branch):
         return True
-    from git_trim.delivery.refusals import unfinished_operation
+    from git_trim.deliver.refusals import unfinished_operation
 
     # What a merge or a cherry-pick stages is not new work.
     return bool(unfinished_operation(repository)) or _gate(repository, settings).commit()
@@ -79,16 +79,16 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
 
 
 def _post_commit(repository: Repository) -> None:
-    from git_trim.trajectory.recorded.checkpoints import generation_refs
+    from git_trim.trajectory.checkpoints.checkpoints import generation_refs
 
     if repository.resolve(generation_refs(str(repository.git_dir), str(repository.common_dir))[0]):
-        from git_trim.trajectory.recorded.sharing import write_notes
+        from git_trim.trajectory.checkpoints.sharing import write_notes
 
         write_notes(repository, ["--no-walk", "HEAD"])
 
 
 def _push_notes(repository: Repository, remote: str, pushes: list[Push]) -> None:
-    from git_trim.trajectory.recorded.sharing import push_notes
+    from git_trim.trajectory.checkpoints.sharing import push_notes
 
     old = [f"^{repository.default_branch}"] if repository.default_branch else []
     try:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from git_trim.change.needs import Needs, Pieces
 from git_trim.result import Reason
-from git_trim.search.rules import Pieces, Rules
 
 
 class Ruling(NamedTuple):
@@ -21,7 +21,7 @@ class Ruling(NamedTuple):
         return self.reason is Reason.TESTS_PASS
 
 
-#: Rules on each set of removed pieces, in order. It may raise to end the search.
+#: Needs on each set of removed pieces, in order. It may raise to end the search.
 Judge = Callable[[Sequence[Pieces]], Iterator[Ruling]]
 
 UNSOUND = Ruling(Reason.STRUCTURE, "Code that stays depends on it.")
@@ -29,7 +29,7 @@ _NOTHING_LEFT = Ruling(Reason.TESTS_PASS)
 
 
 class Search:
-    def __init__(self, rules: Rules, judge: Judge) -> None:
+    def __init__(self, rules: Needs, judge: Judge) -> None:
         self._rules = rules
         self._judge = judge
         self.removable: Pieces = frozenset()  # Nothing else may go, even to follow a rule.

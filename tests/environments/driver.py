@@ -4,8 +4,8 @@ from git_trim import Command, Context
 from git_trim.environments import load_plugins
 from git_trim.git.repository import Repository
 from git_trim.git.store import FILE, Entry, Store
-from git_trim.oracle.candidate import StoredCandidate
 from git_trim.settings import Settings
+from git_trim.testing.candidate import StoredCandidate
 
 
 class Driver:

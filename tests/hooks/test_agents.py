@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 import git_trim
+from git_trim.branch import open_branch
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.hooks.agents import AGENTS
-from git_trim.subject import open_subject
-from git_trim.trajectory.recorded.checkpoints import read_checkpoints
-from git_trim.trajectory.recorded.recorder import Recorder
+from git_trim.trajectory.checkpoints.checkpoints import read_checkpoints
+from git_trim.trajectory.checkpoints.recorder import Recorder
 from support import BROKEN, CHECK, FIXED, SLOPPY, Repo
 
 PROJECT = Path(__file__).parents[2]
@@ -90,7 +90,7 @@ def test_a_session_tells_the_agents_work_from_the_users(work):
     event("UserPromptSubmit", {"calc.py": SLOPPY + "print('mine')\n", "also-mine.txt": "x\n"})
     work.write({"later.py": "print(2)\n"})
     work.cli("checkpoint")
-    with open_subject(Repository(work.path), None, Source.WORKTREE) as subject:
+    with open_branch(Repository(work.path), None, Source.WORKTREE) as subject:
         authorship, steps = subject.trajectory.authorship, subject.trajectory.steps
     claimed = {path for path, by in authorship.items() if by.last_step is not None}
     assert claimed == {"calc.py", "repro.py", "left-by-test", "later.py"}

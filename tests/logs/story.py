@@ -2,9 +2,9 @@
 
 import json
 
+from git_trim.branch import open_branch
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
-from git_trim.subject import open_subject
 from logs.formats import Replace, Shell, Write, claude_code
 from support import BROKEN, CHECK
 
@@ -40,7 +40,7 @@ def save(repo, text, name="session.log"):
 def trajectory_of(repo, log, revisions=None, source=Source.COMMITS):
     """`log` is a path, or calls to be logged by Claude Code."""
     path = save(repo, claude_code(log)) if isinstance(log, list) else log
-    with open_subject(Repository(repo.path), revisions, source, path) as subject:
+    with open_branch(Repository(repo.path), revisions, source, path) as subject:
         return subject.trajectory
 
 

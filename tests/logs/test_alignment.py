@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_trim import TextEdit, TrimError
+from git_trim.branch import NothingToTrim, open_branch
 from git_trim.git.changes import FileChange
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.git.store import FILE, Entry, split_lines
-from git_trim.subject import NothingToTrim, open_subject
 from git_trim.trajectory.attribution import attribute
 from logs.formats import ROOT, Replace, Shell, Write, claude_code, mini_v1
 from logs.story import BASE, CALLS, TIP, save, tell, trajectory_of
@@ -162,7 +162,7 @@ def test_merged_lines_stay_protected_and_messages_are_kept(repo):
 
 def submitted(repo, diff):
     repo.git("checkout", "-q", "main")
-    with open_subject(Repository(repo.path), None, log=save(repo, mini_v1(CALLS, diff))) as subject:
+    with open_branch(Repository(repo.path), None, log=save(repo, mini_v1(CALLS, diff))) as subject:
         assert subject.span.source is Source.PATCH
         return {change.path: b"".join(change.new_lines).decode() for change in subject.changes}
 

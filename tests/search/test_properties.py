@@ -6,9 +6,9 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
+from git_trim.change.needs import Need, Needs, Presence, leaves_with, together
 from git_trim.result import Reason
 from git_trim.search.passes import remove_suspects, remove_untested, survey
-from git_trim.search.rules import Need, Presence, Rules, leaves_with, together
 from git_trim.search.state import Ruling, Search
 
 
@@ -27,7 +27,7 @@ def make_search(count, passes, needs=(), budget=10**9, culprits=lambda removed: 
             reason = Reason.TESTS_PASS if passes(removed) else Reason.TESTS_FAIL
             yield Ruling(reason, culprits=frozenset(culprits(removed)))
 
-    search = Search(Rules(needs), judge)
+    search = Search(Needs(needs), judge)
     search.removable = frozenset(range(count))
     return search, runs
 
@@ -63,7 +63,7 @@ def test_the_result_passes_and_no_single_piece_can_go(problem, strategy):
     assert passes(search.removed)
     assert all(n.provider.holds(search.removed) or not n.user.holds(search.removed) for n in needs)
     for piece in search.remaining(range(count)):
-        assert not passes(search.removed | Rules(needs).close(search.removed, [piece]))
+        assert not passes(search.removed | Needs(needs).close(search.removed, [piece]))
 
 
 @given(problems(), st.integers(0, 12))

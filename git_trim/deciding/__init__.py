@@ -1,1 +1,0 @@
-"""Where the plan, the search and the oracle meet."""
