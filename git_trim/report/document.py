@@ -1,40 +1,35 @@
-"""A result as a JSON document, and back."""
+"""A result as a JSON document, and back.
+
+The document's fields are those of `Result`, so both directions follow its declared types. A field
+that a stored document lacks takes its default, and one that this release does not know is ignored.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from dataclasses import asdict, is_dataclass
+from dataclasses import fields, is_dataclass
+from enum import StrEnum
 from functools import cache
+from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from git_trim.errors import TrimError
-from git_trim.result import Note, PieceResult, Reason, Result, Status, StepResult, Verdict
+from git_trim.result import PieceResult, Result
 
 SCHEMA = 1
-_PATCHES = ("original_patch", "patch", "removal_patch")
+_LARGEST_NUMBER = 10**9
 _field_types = cache(get_type_hints)
 
 
 def to_document(result: Result) -> dict[str, Any]:
-    return {
-        "schema": SCHEMA,
-        "status": result.status,
-        "base": result.base,
-        "head": result.head,
-        "commit": result.commit,
-        "lines": {"before": result.lines_before, "after": result.lines_after},
-        "runs": result.runs,
-        "seconds": round(result.seconds, 3),
-        "tests": list(result.tests),
-        "environments": list(result.environments),
-        "pieces": [{**vars(piece), "lines": piece.lines} for piece in result.pieces],
-        "steps": [asdict(step) for step in result.steps],
-        "notes": [asdict(note) for note in result.notes],
-        "applied_to": result.applied_to,
-        "next_command": result.next_command,
-        **{name: os.fsdecode(getattr(result, name)) for name in _PATCHES},
+    document = {"schema": SCHEMA, **_write(result)}
+    document["lines"] = {
+        "before": document.pop("lines_before"),
+        "after": document.pop("lines_after"),
     }
+    document["seconds"] = round(result.seconds, 3)
+    return document
 
 
 def error_document(error: TrimError) -> dict[str, Any]:
@@ -55,48 +50,56 @@ def from_document(document: Any) -> Result:
             )
         if document["status"] == "error":
             raise TrimError(**document["error"])
-        result = Result(
-            status=Status(document["status"]),
-            lines_before=int(document["lines"]["before"]),
-            lines_after=int(document["lines"]["after"]),
-            runs=int(document["runs"]),
-            seconds=float(document["seconds"]),
-            tests=tuple(document["tests"]),
-            environments=tuple(document["environments"]),
-            pieces=tuple(map(_piece, document["pieces"])),
-            steps=tuple(StepResult(**step) for step in document["steps"]),
-            notes=tuple(Note(**note) for note in document["notes"]),
-            original_patch=os.fsencode(document["original_patch"]),
-            patch=os.fsencode(document["patch"]),
-            removal_patch=os.fsencode(document["removal_patch"]),
-            **{k: document[k] for k in ("base", "head", "commit", "applied_to", "next_command")},
-        )
-        if not _is_a(result, Result) or not re.fullmatch("[0-9a-f]{80}", result.base + result.head):
-            raise ValueError("it has a value that git trim never writes")
+        lines = document["lines"]
+        values = {**document, "lines_before": lines["before"], "lines_after": lines["after"]}
+        result: Result = _read(Result, values)
+        for commit in (result.base, result.head):
+            if not re.fullmatch("[0-9a-f]{40}", commit):
+                raise ValueError("its base or head is not a commit's id")
         return result
-    except (KeyError, OverflowError, TypeError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise TrimError(
             f"This is not a result of git trim ({type(error).__name__}: {error}).",
             "Make one with `git trim --json`.",
         ) from None
 
 
-def _piece(piece: dict[str, Any]) -> PieceResult:
-    return PieceResult(
-        added=tuple(map(int, piece["added"])),
-        deleted=tuple(map(int, piece["deleted"])),
-        verdict=Verdict(piece["verdict"]),
-        reason=Reason(piece["reason"]),
-        **{key: piece[key] for key in ("path", "step", "evidence", "removed", "summary")},
-    )
+def _write(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_write(item) for item in value]
+    if isinstance(value, bytes):
+        return os.fsdecode(value)
+    if not is_dataclass(value):
+        return value
+    written = {field.name: _write(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, PieceResult):
+        written["lines"] = value.lines
+    return written
 
 
-def _is_a(value: Any, kind: Any) -> bool:
-    """Whether the value has its declared type throughout, and only plausible numbers."""
+def _read(kind: Any, value: Any) -> Any:
+    """The value as the declared type. Raises TypeError or ValueError if it is not one."""
+    if isinstance(kind, UnionType):
+        if value is None and NoneType in get_args(kind):
+            return None
+        return _read(get_args(kind)[0], value)
     if get_origin(kind) is tuple:
-        item_kind = get_args(kind)[0]
-        return all(_is_a(item, item_kind) for item in value)
-    if is_dataclass(value):
-        fields = _field_types(kind)
-        return all(_is_a(getattr(value, name), fields[name]) for name in fields)
-    return isinstance(value, kind) and (not isinstance(value, int | float) or 0 <= value < 1e9)
+        return tuple(_read(get_args(kind)[0], item) for item in _expect(list, value))
+    if isinstance(kind, type) and is_dataclass(kind):
+        given, types = _expect(dict, value), _field_types(kind)
+        return kind(**{name: _read(types[name], given[name]) for name in types if name in given})
+    if kind is bytes:
+        return os.fsencode(_expect(str, value))
+    if issubclass(kind, StrEnum):
+        return kind(value)
+    if kind in (int, float):
+        if not 0 <= value < _LARGEST_NUMBER:
+            raise ValueError("it has a number that git trim never writes")
+        return kind(value)
+    return _expect(kind, value)
+
+
+def _expect(kind: type, value: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"it has {type(value).__name__} in place of {kind.__name__}")
+    return value
