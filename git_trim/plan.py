@@ -17,17 +17,21 @@ from git_trim.change.needs import Needs, leaves_with, together
 from git_trim.change.signature_needs import signature_needs
 from git_trim.change.structure_needs import level_needs, structure_needs
 from git_trim.command_lines import named_paths, started_scripts
-from git_trim.result import Reason, Strength
+from git_trim.result import Note, Reason, Strength
+from git_trim.rules.applying import apply_rules
 from git_trim.rules.blocks import find_empty_blocks
+from git_trim.rules.catalog import all_rules, with_strengths
 from git_trim.rules.cosmetic import find_converted_endings, find_cosmetic
 from git_trim.rules.dead import DeadFinder
 from git_trim.rules.debug import DebugFinder
+from git_trim.rules.facts import Facts
 from git_trim.rules.finding import Finding
 from git_trim.rules.marks import Protection, Suspicions
 from git_trim.rules.mentions import Mentions
 from git_trim.rules.prose import place_prose
 from git_trim.rules.protection import protect_by_role, protect_on_request, protect_pieces
 from git_trim.rules.roles import TEST_NAME
+from git_trim.rules.rule import Rule
 from git_trim.rules.scratch import ScratchFinder
 from git_trim.settings import Settings
 from git_trim.suite import Suite, with_their_helpers
@@ -45,13 +49,17 @@ class Plan:
     leaders: dict[Piece, list[Piece]] = field(default_factory=dict)
     #: Scratch scripts that the tests run: every candidate has them, and the result does not.
     scratch_checks: list[Piece] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    #: Pieces that may be called abandoned, and how strongly at most, given a failing test.
+    attempts: dict[Piece, Strength] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)  # Those that are switched on.
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def pieces(self) -> list[Piece]:
         return self.change.pieces
 
-    @cached_property
-    def findings(self) -> list[Finding]:
+    def sure_findings(self) -> list[Finding]:
         """The strongest first. No piece is in two sure findings."""
         by_file = grouped(
             (piece.file if piece.kind is Kind.FILE else piece, piece) for piece in self.suspects
@@ -134,6 +142,10 @@ def make_plan(
             plan.suspects[file.pieces[0]] = scratch[path]
     _suspect_code(plan, branch, mentions)
     plan.scratch_checks = _scratch_checks(plan, named)
+    facts = Facts(branch, plan.change, plan.protected)
+    facts.sure = {piece: found for found in plan.sure_findings() for piece in found.pieces}
+    plan.rules = with_strengths(all_rules(branch.repository.root), settings.rules)
+    plan.findings = apply_rules(plan.rules, facts)
     return plan
 
 

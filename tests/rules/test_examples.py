@@ -1,0 +1,35 @@
+"""Each rule finds the marked lines of its examples, and nothing in their twins."""
+
+import pytest
+
+from git_trim.rules.catalog import built_in_rules
+from rule_examples import edited, found_by, wanted_lines
+
+RULES = built_in_rules()
+EXAMPLES = [
+    pytest.param(rule, example, id=f"{rule.id}-{number}")
+    for rule in RULES
+    for number, example in enumerate(rule.examples, 1)
+]
+TWINS = [
+    pytest.param(rule, edited(example, twin), id=f"{rule.id}: {twin.why}")
+    for rule in RULES
+    for example in rule.examples
+    for twin in example.kept_if
+]
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_the_marked_lines_are_found(repo, rule, example):
+    assert wanted_lines(example)
+    assert found_by(rule, repo, example) == wanted_lines(example)
+
+
+@pytest.mark.parametrize(("rule", "twin"), TWINS)
+def test_the_twin_is_left_alone(repo, rule, twin):
+    assert found_by(rule, repo, twin) == []
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+def test_a_rule_has_an_example_to_remove_and_one_to_keep(rule):
+    assert rule.examples[0].kept_if
