@@ -100,8 +100,8 @@ def _usage(cause: str) -> TrimError:
 
 
 def _record(options: dict[str, str]) -> str:
-    from git_trim.trajectory.checkpoints.checkpoints import BEFORE_TEST, MANUAL, START, Checkpoint
     from git_trim.trajectory.checkpoints.recorder import Recorder
+    from git_trim.trajectory.checkpoints.storage import BEFORE_TEST, MANUAL, START, Checkpoint
 
     recorder = Recorder()
     if "forget" in options:

@@ -16,7 +16,7 @@ from git_trim.settings import load_settings
 from git_trim.trajectory.account import account_lines, account_of
 
 if TYPE_CHECKING:
-    from git_trim.trajectory.events import Log
+    from git_trim.trajectory.logs.events import Log
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -49,8 +49,8 @@ def _account(
 
 def _account_of_log(choice: str) -> dict[str, Any]:
     """Held against the current branch if it fits; otherwise by itself."""
-    from git_trim.trajectory.align import trajectory_of
-    from git_trim.trajectory.logs import find_log, read_log
+    from git_trim.trajectory.logs.align import trajectory_of
+    from git_trim.trajectory.logs.reading import find_log, read_log
 
     try:
         repository = Repository()

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 
-from git_trim.trajectory.checkpoints.checkpoints import (
+from git_trim.trajectory.checkpoints.storage import (
     BEFORE_TEST,
     START,
     TEST,

@@ -7,12 +7,16 @@ from collections.abc import Collection, Sequence
 from git_trim.git.changes import FileChange
 from git_trim.git.span import Span
 from git_trim.git.store import MAX_FILE_BYTES, Entry, Store
+from git_trim.trajectory.authors import names_an_agent
 from git_trim.trajectory.blame import Blame
 from git_trim.trajectory.model import Authorship, Step, Trajectory
 
 
 def read_commit_steps(store: Store, span: Span, changes: Sequence[FileChange]) -> Trajectory:
-    steps = [Step(c.message.partition("\n")[0], c.message, c.id) for c in span.commits]
+    steps = [
+        Step(c.message.partition("\n")[0], c.message, c.id, by_agent=names_an_agent(c))
+        for c in span.commits
+    ]
     merges = {number for number, commit in enumerate(span.commits) if len(commit.parents) > 1}
     first_parent = span.commits[0].parents[:1] if span.commits else ()
     return follow_snapshots(store, "commits", (*first_parent, span.base)[0], steps, changes, merges)

@@ -21,6 +21,7 @@ class Step:
     commit: str | None = None  # Holds the tree after this step, where there is one.
     paths: list[str] = field(default_factory=list)
     runs: list[CheckRun] = field(default_factory=list)
+    by_agent: bool = False  # A log, a checkpoint or the commit's own signature shows it.
 
 
 @dataclass

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from git_trim.trajectory.checkpoints import recorder as recorder_module
-from git_trim.trajectory.checkpoints.checkpoints import Checkpoint, read_checkpoints
 from git_trim.trajectory.checkpoints.recorder import Recorder
+from git_trim.trajectory.checkpoints.storage import Checkpoint, read_checkpoints
 from support import FIXED, SLOPPY, TEST, Repo
 
 CURRENT = "refs/trim/checkpoints/main/current"

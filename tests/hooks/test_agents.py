@@ -10,8 +10,8 @@ from git_trim.branch import open_branch
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.hooks.agents import AGENTS
-from git_trim.trajectory.checkpoints.checkpoints import read_checkpoints
 from git_trim.trajectory.checkpoints.recorder import Recorder
+from git_trim.trajectory.checkpoints.storage import read_checkpoints
 from support import BROKEN, CHECK, FIXED, SLOPPY, Repo
 
 PROJECT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from git_trim.git.changes import FileChange
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.git.store import FILE, Entry, split_lines
-from git_trim.trajectory.attribution import attribute
+from git_trim.trajectory.logs.attribution import attribute
 from logs.formats import ROOT, Replace, Shell, Write, claude_code, mini_v1
 from logs.story import BASE, CALLS, TIP, save, tell, trajectory_of
 from support import BROKEN, FIXED

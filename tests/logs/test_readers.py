@@ -7,7 +7,7 @@ import re
 import pytest
 
 from git_trim import EditCall, ShellCall, TextEdit, TrimError
-from git_trim.trajectory.logs import read_log
+from git_trim.trajectory.logs.reading import read_log
 from git_trim.trajectory.model import OfferedCheck
 from logs import formats
 from logs.formats import ROOT, WRITERS, Replace, Shell, Write, claude_code, codex, codex_log

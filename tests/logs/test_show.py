@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from git_trim.trajectory.align import trajectory_of
-from git_trim.trajectory.logs import read_log
+from git_trim.trajectory.logs.align import trajectory_of
+from git_trim.trajectory.logs.reading import read_log
 from logs.formats import Replace, Shell, Write, claude_code
 from logs.story import CALLS, TIP, save, show, tell
 

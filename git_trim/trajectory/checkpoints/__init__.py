@@ -22,7 +22,7 @@ def read_recorded(
     store: Store, span: Span, changes: Sequence[FileChange], by_commit: Trajectory
 ) -> Trajectory:
     """Refine one step per commit with whatever was recorded. A bad record is passed over."""
-    from git_trim.trajectory.checkpoints.checkpoints import generation_refs
+    from git_trim.trajectory.checkpoints.storage import generation_refs
 
     repository = store.repository
     live = generation_refs(str(repository.git_dir), str(repository.common_dir))

@@ -10,10 +10,10 @@ from functools import cached_property
 from git_trim.git.changes import read_changes
 from git_trim.git.span import Commit, Span
 from git_trim.git.store import DIRECTORY, Store
-from git_trim.trajectory.align import align
 from git_trim.trajectory.checkpoints.note import BadNote, Note, NotedFile, NotedStep
-from git_trim.trajectory.events import EditCall, Log, ShellCall
-from git_trim.trajectory.logs import read_log
+from git_trim.trajectory.logs.align import align
+from git_trim.trajectory.logs.events import EditCall, Log, ShellCall
+from git_trim.trajectory.logs.reading import read_log
 from git_trim.trajectory.model import Trajectory
 
 _BRANCH = "entire/checkpoints/v1"

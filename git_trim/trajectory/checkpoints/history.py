@@ -16,16 +16,16 @@ from itertools import pairwise
 from git_trim.errors import TrimError
 from git_trim.git.span import Commit
 from git_trim.git.store import Entry, Store, hunks, split_lines
-from git_trim.trajectory.checkpoints.checkpoints import (
+from git_trim.trajectory.checkpoints.commands import scripts_named
+from git_trim.trajectory.checkpoints.lines import carry_labels
+from git_trim.trajectory.checkpoints.note import Note, NotedFile, NotedStep
+from git_trim.trajectory.checkpoints.storage import (
     AGENT,
     BEFORE_TEST,
     PERSON,
     UNKNOWN,
     Checkpoint,
 )
-from git_trim.trajectory.checkpoints.commands import scripts_named
-from git_trim.trajectory.checkpoints.lines import carry_labels
-from git_trim.trajectory.checkpoints.note import Note, NotedFile, NotedStep
 from git_trim.trajectory.model import CheckRun
 
 

@@ -11,7 +11,8 @@ from contextlib import suppress
 from git_trim.errors import TrimError
 from git_trim.git.command import LOCATION_VARIABLES, Git
 from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree
-from git_trim.trajectory.checkpoints.checkpoints import (
+from git_trim.trajectory.checkpoints.locking import move_ref, private_file
+from git_trim.trajectory.checkpoints.storage import (
     AGENT,
     NAMESPACE,
     PERSON,
@@ -22,7 +23,6 @@ from git_trim.trajectory.checkpoints.checkpoints import (
     generation_refs,
     read_checkpoints,
 )
-from git_trim.trajectory.checkpoints.locking import move_ref, private_file
 
 GENERATION_SIZE = 250
 GENERATION_SECONDS = 14 * 24 * 3600

@@ -10,7 +10,7 @@ from git_trim.git.changes import FileChange
 from git_trim.git.span import Source, Span
 from git_trim.git.store import Entry, Store, count_lines
 from git_trim.report.wording import first_few, shorten, visible
-from git_trim.trajectory.checkpoints import aider
+from git_trim.trajectory.authors import is_aider_users_own, is_aiders
 from git_trim.trajectory.checkpoints.commands import choose_checks
 from git_trim.trajectory.checkpoints.lines import carry_labels
 from git_trim.trajectory.checkpoints.note import Note, NotedFile, NotedStep
@@ -53,14 +53,14 @@ def refine(
     remarks = list(dict.fromkeys(sources.remarks))
     by_commit.remarks += remarks[:_MOST_REMARKS]
     notes = [note for group in sources.notes for note in group]
-    aider_is_at_work = any(map(aider.is_aiders, span.commits))
+    aider_is_at_work = any(map(is_aiders, span.commits))
     works = [
         _Work(
             (*commit.parents, span.base)[0],
             commit.id,
             step,
             group,
-            aider.is_users(commit, aider_is_at_work and not group),
+            is_aider_users_own(commit, aider_is_at_work and not group),
         )
         for commit, step, group in zip(span.commits, by_commit.steps, sources.notes, strict=False)
     ]
@@ -125,7 +125,9 @@ class _Builder:
             number = self._placed.get(noted.id, len(steps))
             if number == len(steps):
                 title = shorten(visible(noted.title or _title(noted, paths)), _TITLE_WIDTH)
-                steps.append(Step(title, commit=noted.snapshot, runs=list(noted.runs)))
+                steps.append(
+                    Step(title, "", noted.snapshot, [], list(noted.runs), not noted.by_person)
+                )
                 if noted.id:
                     self._placed[noted.id] = number
             known = (path for path in paths if path in self._result.authorship)

@@ -12,11 +12,11 @@ from git_trim.git.command import NO_HOOKS
 from git_trim.git.repository import Repository
 from git_trim.git.span import read_commits
 from git_trim.trajectory.checkpoints import OURS
-from git_trim.trajectory.checkpoints.checkpoints import generation_refs, read_checkpoints
 from git_trim.trajectory.checkpoints.commands import as_check
 from git_trim.trajectory.checkpoints.locking import move_ref, private_file
 from git_trim.trajectory.checkpoints.note import Note, write_note
 from git_trim.trajectory.checkpoints.notes_ref import commit_notes, list_notes
+from git_trim.trajectory.checkpoints.storage import generation_refs, read_checkpoints
 
 _FETCHED = "refs/trim/fetched/trim"
 _PUSH_ATTEMPTS = 3

@@ -11,11 +11,11 @@ from git_trim.errors import TrimError
 from git_trim.git.span import Commit, Source, Span
 from git_trim.git.store import Store
 from git_trim.trajectory.checkpoints import ENTIRE_TRAILER, GIT_AI, MEMENTO, OURS
-from git_trim.trajectory.checkpoints.checkpoints import NAMESPACE, read_checkpoints
 from git_trim.trajectory.checkpoints.git_ai import parse_git_ai
 from git_trim.trajectory.checkpoints.history import History, written_at
 from git_trim.trajectory.checkpoints.note import MAX_NOTE_BYTES, BadNote, Note, parse_notes
 from git_trim.trajectory.checkpoints.notes_ref import list_notes
+from git_trim.trajectory.checkpoints.storage import NAMESPACE, read_checkpoints
 
 _ENTIRE_LINK = re.compile(
     rf"^ *{ENTIRE_TRAILER} *([0-9a-f]{{12}}|[0-9A-Z]{{26}})\s*$", re.MULTILINE

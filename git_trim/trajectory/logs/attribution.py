@@ -13,12 +13,12 @@ from functools import cached_property
 
 from git_trim.git.changes import FileChange
 from git_trim.git.store import MAX_FILE_BYTES, Hunk
-from git_trim.trajectory.activity import FromBase
 from git_trim.trajectory.blame import Blame
-from git_trim.trajectory.events import TextEdit
+from git_trim.trajectory.logs.activity import FromBase
+from git_trim.trajectory.logs.events import TextEdit
+from git_trim.trajectory.logs.replay import apply_edit
+from git_trim.trajectory.logs.shell_edits import ShellEdit
 from git_trim.trajectory.model import Authorship
-from git_trim.trajectory.replay import apply_edit
-from git_trim.trajectory.shell_edits import ShellEdit
 
 # What quoting, escaping and formatters add or take away.
 _NOISE = re.compile(r"""\\+[nt]|[\s\\'"]+""")

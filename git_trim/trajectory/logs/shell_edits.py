@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from git_trim.trajectory.events import TextEdit
-from git_trim.trajectory.patches import file_patches
+from git_trim.trajectory.logs.diffs import file_patches
+from git_trim.trajectory.logs.events import TextEdit
 from git_trim.trajectory.shell import SimpleCommand, locate
 from git_trim.trajectory.side_effects import edits_files, quoted_paths
 

@@ -6,8 +6,8 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from git_trim.trajectory.activity import TREE, Activity, Checking
-from git_trim.trajectory.events import TextEdit
+from git_trim.trajectory.logs.activity import TREE, Activity, Checking
+from git_trim.trajectory.logs.events import TextEdit
 from git_trim.trajectory.shell import START, locate
 
 _MAX_DEPTH = 64

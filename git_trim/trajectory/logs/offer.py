@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from git_trim.trajectory.logs.steps import CheckHistory, Timeline
 from git_trim.trajectory.model import OfferedCheck
 from git_trim.trajectory.runners import RUNNER, SCRIPT, SNIPPET
 from git_trim.trajectory.side_effects import only_checks, reaches_out
-from git_trim.trajectory.steps import CheckHistory, Timeline
 
 # Each is run for every candidate. Scripts are quick, and are what best notices a fix.
 _MOST = {RUNNER: 3, SCRIPT: 5, SNIPPET: 2}

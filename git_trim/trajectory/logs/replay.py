@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from git_trim.trajectory.events import TextEdit
-from git_trim.trajectory.shell_edits import ShellEdit
+from git_trim.trajectory.logs.events import TextEdit
+from git_trim.trajectory.logs.shell_edits import ShellEdit
 
 
 def apply_edit(text: str, edit: TextEdit) -> str | None:

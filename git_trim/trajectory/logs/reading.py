@@ -12,8 +12,8 @@ from zlib import error as ZlibError
 from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
 from git_trim.hookspecs import plugin_manager
-from git_trim.trajectory.events import Event, Log, LogReader, ShellCall, Submission
-from git_trim.trajectory.logfile import LogFile
+from git_trim.trajectory.logs.events import Event, Log, LogReader, ShellCall, Submission
+from git_trim.trajectory.logs.file import LogFile
 from git_trim.trajectory.runners import may_check
 
 _NOT_JSON = "holds no valid JSON. It may be cut off, or not saved as UTF-8"

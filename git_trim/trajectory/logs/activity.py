@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from git_trim.trajectory.checks import Invocation, invocation_of
-from git_trim.trajectory.events import EditCall, Log, ShellCall, Snapshot, TextEdit
+from git_trim.trajectory.logs.diffs import file_patches
+from git_trim.trajectory.logs.events import EditCall, Log, ShellCall, Snapshot, TextEdit
+from git_trim.trajectory.logs.replay import apply_edit
+from git_trim.trajectory.logs.shell_edits import ShellEdit, code_edits, located, shell_edits
 from git_trim.trajectory.outcomes import read_outcome_at
-from git_trim.trajectory.patches import file_patches
-from git_trim.trajectory.replay import apply_edit
 from git_trim.trajectory.runners import RUNNER, may_check
 from git_trim.trajectory.shell import START, SimpleCommand, locate, simple_commands
-from git_trim.trajectory.shell_edits import ShellEdit, code_edits, located, shell_edits
 from git_trim.trajectory.side_effects import only_checks
 
 #: The root of the paths in a diff.

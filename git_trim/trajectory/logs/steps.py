@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
-from itertools import count
 
 from git_trim.report.wording import first_few
-from git_trim.trajectory.activity import Activity, Boundary, Checking, Installation
 from git_trim.trajectory.checks import Portable
-from git_trim.trajectory.events import TextEdit
+from git_trim.trajectory.logs.activity import Activity, Boundary, Checking, Installation
+from git_trim.trajectory.logs.events import TextEdit
+from git_trim.trajectory.logs.places import Places
+from git_trim.trajectory.logs.shell_edits import ShellEdit
 from git_trim.trajectory.model import CheckRun, Step
-from git_trim.trajectory.places import Places
-from git_trim.trajectory.shell_edits import ShellEdit
 
 _TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|conftest|fixtures?|testdata)(?:[/_.-]|$)")
 
@@ -49,7 +48,6 @@ class Timeline:
         self._activity, self._places, self._is_tracked = activity, places, is_tracked
         self._sweeps: list[tuple[int, int, TextEdit, str]] = []
         self._failing: dict[str, CheckHistory] = {}
-        self._serial = count(1)
         self._portable = lru_cache(maxsize=1024)(partial(Portable, place=self._place_or_lodge))
         self._is_open = False
         for order, deed in enumerate(activity.deeds):
@@ -75,7 +73,7 @@ class Timeline:
         return [found[order] for order in sorted(found)]
 
     def _start_step(self, title: str = "") -> None:
-        self.steps.append(Step(title))
+        self.steps.append(Step(title, by_agent=True))
         self._is_open = True
 
     def _edit(self, order: int, edit: TextEdit) -> None:
@@ -132,7 +130,7 @@ class Timeline:
         """The check itself changed. If it passes later, that shows nothing about earlier steps."""
         for history in list(histories):
             for runs, at in history.failures:
-                runs[at] = replace(runs[at], failure=f"unlike any other, {next(self._serial)}")
+                runs[at] = replace(runs[at], failure="")
             history.failures.clear()
             del self._failing[history.portable.text]
 
