@@ -202,6 +202,13 @@ class Environment(Plugin, ABC):
         """Run without a sandbox from now on, as the tip failed inside. False if there was none."""
         return False
 
+    def return_to_sandbox(self) -> None:
+        """Take back `leave_sandbox`: the tip fails just the same outside."""
+
+    def can_clash(self) -> bool:
+        """Whether two workers' commands could meet, as at a port or a file."""
+        return not self.isolated
+
     def exposure(self) -> str | None:
         """If commands could harm the user's machine, the sentences that say why and what to do.
 

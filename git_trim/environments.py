@@ -9,7 +9,7 @@ from git_trim.environment import Environment, Plugin
 from git_trim.errors import TrimError
 from git_trim.folders import cache_home
 from git_trim.git.repository import Repository
-from git_trim.hookspecs import plugin_manager
+from git_trim.hookspecs import environment_loaders
 from git_trim.settings import Settings
 
 
@@ -65,12 +65,7 @@ def load_plugins(settings: Settings) -> list[Plugin]:
 
 
 def _load(name: str, settings: Settings) -> Plugin:
-    manager = plugin_manager("git_trim_local" if name == "local" else None)
-    loaders = {
-        known: loader
-        for offered in manager.hook.git_trim_environments()
-        for known, loader in offered.items()
-    }
+    loaders = environment_loaders("git_trim_local" if name == "local" else None)
     if name not in loaders:
         raise TrimError(
             f"There is no environment named '{name}'.",

@@ -42,3 +42,13 @@ def plugin_manager(only: str | None = None) -> pluggy.PluginManager:
         manager.load_setuptools_entrypoints("git_trim")
     manager.check_pending()
     return manager
+
+
+def environment_loaders(
+    only: str | None = None,
+) -> dict[str, Callable[[], type[Environment] | type[Reviewer]]]:
+    """For each name that `--env` takes, a function that imports its class."""
+    loaders = {}
+    for offered in plugin_manager(only).hook.git_trim_environments():
+        loaders.update(offered)
+    return loaders

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 SETTINGS_VERSION = 1
 OWN_FILE = ".git-trim.toml"
+_SHARED_FILE = "pyproject.toml"
+_OUR_NAME = re.compile(r"(?i)git[-_ ]?trim([-_]slop)?")
 LEVELS = ("step", "file", "edit", "statement")
 FORMATS = ("text", "json", "markdown", "html", "sarif", "github", "gitlab")
 COMMIT_FORMS = ("squash", "keep", "cleanup")
@@ -22,6 +26,9 @@ RULE_STRENGTHS = ("sure", "suggested", "off")
 HOOK_MODES = ("stop", "warn", "apply")
 # A file must never make a plain `git trim` write anything, or drop what no rule is sure of.
 _FLAGS_ONLY = ("apply", "branch", "output", "interactive", "drop", "drop-from", "paths")
+
+#: Gives the content of a file at the top of the project, or None if there is none.
+Reader = Callable[[str], bytes | None]
 
 
 @dataclass(frozen=True)
@@ -85,56 +92,111 @@ class Settings:
         return replace(self, **checked)
 
 
-def load_settings(root: Path) -> Settings:
-    path, table = find_settings(root)
-    version = table.pop("version", SETTINGS_VERSION)
-    if version != SETTINGS_VERSION:
-        raise TrimError(
-            f"{path.name} has settings version {version!r}; this release reads {SETTINGS_VERSION}.",
-            "Upgrade git trim.",
-        )
-    tables = {
-        name: _options(table.pop(name))
-        for name, value in list(table.items())
-        if isinstance(value, dict) and name.replace("-", "_") not in _READERS
-    }
-    for key in table:
+def load_settings(root: Path, read: Reader | None = None) -> Settings:
+    """The settings in the checkout, or those that `read` gives, such as a commit's."""
+    path, table = find_settings(root, read)
+    _check_version(table.pop("version", SETTINGS_VERSION), path.name)
+    values, env_tables = {}, {}
+    for key, value in table.items():
         if key.replace("_", "-") in _FLAGS_ONLY:
             instead = "`-- PATH`" if key == "paths" else f"--{key}"
             raise TrimError(
                 f"'{key}' cannot be set in {path.name}.", f"Remove it, and pass {instead}."
             )
-    settings = Settings(env_tables=tables).overridden(table, path.name)
+        if isinstance(value, dict) and not _is_a_setting(key):
+            _refuse_misplaced_settings(key, value, path.name)
+            env_tables[key] = _options(value)
+        else:
+            values[key] = value
+    settings = Settings(env_tables=env_tables).overridden(values, path.name)
+    for table_name in ("env_option", "rules", "projects"):
+        # Only `keep` is looked for here: a folder may well be named "test" or "log".
+        if "keep" in getattr(settings, table_name):
+            raise _misplaced("keep", table_name.replace("_", "-"), path.name)
     return replace(settings, saved_test=settings.test)
 
 
-def find_settings(root: Path) -> tuple[Path, dict[str, Any]]:
+def find_settings(root: Path, read: Reader | None = None) -> tuple[Path, dict[str, Any]]:
     """The file that holds the settings, or would, and its values."""
-    own, shared = root / OWN_FILE, root / "pyproject.toml"
-    if own.exists():
-        table = _parse(own)
-        return own, _our_table(table) or table  # People paste the pyproject form here too.
-    if shared.exists() and b"git-trim" in shared.read_bytes():
-        if (ours := _our_table(_parse(shared))) is not None:
-            return shared, ours
-    return own, {}
+    read = read or partial(_read_file, root)
+    own = read(OWN_FILE)
+    if own is not None:
+        document = _parse(own, OWN_FILE)
+        pasted = _our_table(document, OWN_FILE)  # People paste the pyproject form here too.
+        if pasted is not None:
+            del document["tool"]
+        return root / OWN_FILE, document | (pasted or {})
+    shared = read(_SHARED_FILE)
+    if shared and _OUR_NAME.search(shared.decode(errors="replace")):
+        table = _our_table(_parse(shared, _SHARED_FILE), _SHARED_FILE)
+        if table is not None:
+            return root / _SHARED_FILE, table
+    return root / OWN_FILE, {}
 
 
-def _our_table(document: dict[str, Any]) -> dict[str, Any] | None:
-    tools = document.get("tool")
-    table = tools.get("git-trim") if isinstance(tools, dict) else None
-    return table if isinstance(table, dict) else None
+def _read_file(root: Path, name: str) -> bytes | None:
+    try:
+        return (root / name).read_bytes()
+    except FileNotFoundError:
+        return None
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(data: bytes, file_name: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise TrimError(
-            f"{path.name} is not valid TOML: {error}.", "Correct the file and save it as UTF-8."
+            f"{file_name} is not valid TOML: {error}.", "Correct the file and save it as UTF-8."
         ) from None
+
+
+def _our_table(document: dict[str, Any], file_name: str) -> dict[str, Any] | None:
+    """[tool.git-trim]. A near miss is refused, or the files that it keeps would go in silence."""
+    tools = document.get("tool")
+    if not isinstance(tools, dict):
+        tools = {}
+    headings = [*document, *(f"tool.{name}" for name in tools)]
+    for heading in headings:
+        if heading != "tool.git-trim" and _OUR_NAME.fullmatch(heading.removeprefix("tool.")):
+            raise TrimError(
+                f"{file_name} has a table [{heading}], which git trim does not read.",
+                "Rename it to [tool.git-trim].",
+            )
+    table = tools.get("git-trim")
+    return table if isinstance(table, dict) else None
+
+
+def _check_version(version: object, file_name: str) -> None:
+    if version in (SETTINGS_VERSION, str(SETTINGS_VERSION)):
+        return
+    is_newer = isinstance(version, int) and version > SETTINGS_VERSION
+    raise TrimError(
+        f"{file_name} has settings version {version!r}; this release reads {SETTINGS_VERSION}.",
+        "Upgrade git trim." if is_newer else f"Write `version = {SETTINGS_VERSION}`.",
+    )
+
+
+def _is_a_setting(key: str) -> bool:
+    return key.replace("-", "_") in _READERS
+
+
+def _refuse_misplaced_settings(name: str, table: dict[str, Any], file_name: str) -> None:
+    """In TOML, a line that is added at the end of the file belongs to the last table."""
+    for key in filter(_is_a_setting, table):
+        from git_trim.hookspecs import environment_loaders
+
+        load = environment_loaders().get(name)
+        if not load or key not in load().option_names:
+            raise _misplaced(key, name, file_name)
+
+
+def _misplaced(key: str, table: str, file_name: str) -> TrimError:
+    return TrimError(
+        f"In {file_name}, the setting '{key}' stands under [{table}], where it has no effect.",
+        "Move it above that table.",
+    )
 
 
 def _unknown_setting(key: str, origin: str) -> TrimError:
