@@ -28,22 +28,30 @@ if TYPE_CHECKING:
     from git_trim.git.command import Git as Git
     from git_trim.git.command import clean_variables as clean_variables
     from git_trim.hookspecs import hookimpl as hookimpl
+    from git_trim.result import FindingResult as FindingResult
     from git_trim.result import Interrupted as Interrupted
     from git_trim.result import PieceResult as PieceResult
     from git_trim.result import Reason as Reason
     from git_trim.result import Result as Result
+    from git_trim.result import Strength as Strength
     from git_trim.result import Verdict as Verdict
-    from git_trim.trajectory.events import EditCall as EditCall
-    from git_trim.trajectory.events import Event as Event
-    from git_trim.trajectory.events import LogReader as LogReader
-    from git_trim.trajectory.events import ShellCall as ShellCall
-    from git_trim.trajectory.events import Snapshot as Snapshot
-    from git_trim.trajectory.events import Submission as Submission
-    from git_trim.trajectory.events import TextEdit as TextEdit
-    from git_trim.trajectory.logfile import LogFile as LogFile
-    from git_trim.trajectory.logfile import Record as Record
-    from git_trim.trajectory.patches import edits_in_hunks as edits_in_hunks
-    from git_trim.trajectory.patches import file_patches as file_patches
+    from git_trim.review.model import ReviewModel as ReviewModel
+    from git_trim.rules.facts import Facts as Facts
+    from git_trim.rules.rule import Example as Example
+    from git_trim.rules.rule import Hit as Hit
+    from git_trim.rules.rule import Rule as Rule
+    from git_trim.rules.rule import Twin as Twin
+    from git_trim.trajectory.logs.diffs import edits_in_hunks as edits_in_hunks
+    from git_trim.trajectory.logs.diffs import file_patches as file_patches
+    from git_trim.trajectory.logs.events import EditCall as EditCall
+    from git_trim.trajectory.logs.events import Event as Event
+    from git_trim.trajectory.logs.events import LogReader as LogReader
+    from git_trim.trajectory.logs.events import ShellCall as ShellCall
+    from git_trim.trajectory.logs.events import Snapshot as Snapshot
+    from git_trim.trajectory.logs.events import Submission as Submission
+    from git_trim.trajectory.logs.events import TextEdit as TextEdit
+    from git_trim.trajectory.logs.file import LogFile as LogFile
+    from git_trim.trajectory.logs.file import Record as Record
 
 __version__ = "0.1.0"
 
@@ -55,10 +63,13 @@ _NAMES_BY_MODULE = {
     "folders": "remove_path",
     "git.command": "Git clean_variables",
     "hookspecs": "hookimpl",
-    "result": "Interrupted PieceResult Reason Result Verdict",
-    "trajectory.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
-    "trajectory.logfile": "LogFile Record",
-    "trajectory.patches": "edits_in_hunks file_patches",
+    "result": "FindingResult Interrupted PieceResult Reason Result Strength Verdict",
+    "review.model": "ReviewModel",
+    "rules.facts": "Facts",
+    "rules.rule": "Example Hit Rule Twin",
+    "trajectory.logs.diffs": "edits_in_hunks file_patches",
+    "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
+    "trajectory.logs.file": "LogFile Record",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = list(_HOMES)

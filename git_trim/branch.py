@@ -16,13 +16,12 @@ from git_trim.git.repository import Repository
 from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree, worktree_tree
 from git_trim.git.span import Source, Span, resolve_span
 from git_trim.git.store import Store
-from git_trim.trajectory.checkpoints import read_recorded
-from git_trim.trajectory.commits import read_commit_steps
 from git_trim.trajectory.failures import recorded_failures
 from git_trim.trajectory.model import Trajectory
+from git_trim.trajectory.reading import read_trajectory
 
 if TYPE_CHECKING:
-    from git_trim.trajectory.events import Log
+    from git_trim.trajectory.logs.events import Log
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ class Branch:
     trajectory: Trajectory
 
     @cached_property
-    def failed_steps(self) -> set[int]:
-        """Those after which a log or note shows a check failing as before."""
+    def failed_steps(self) -> dict[int, str]:
+        """By step, the command that a log or note shows still failing after it."""
         return recorded_failures(self.trajectory)
 
 
@@ -67,51 +66,26 @@ def open_branch(
         changes = [] if patch else read_changes(store, span.base, span.head)
         remarks: list[str] = []
         if not changes and submission.strip() and source is Source.COMMITS:
-            from git_trim.trajectory.submission import commit_submission
+            from git_trim.trajectory.logs.submission import commit_submission
 
             head, remarks = commit_submission(store, span.head, submission)
             span = Span(span.head, head, (), Source.PATCH, span.branch)
             changes = read_changes(store, span.base, span.head)
         if not changes:
             raise _nothing_to_trim(span)
-        trajectory = read_recorded(store, span, changes, read_commit_steps(store, span, changes))
-        if agent_log:
-            trajectory = _with_log(agent_log, trajectory, store, span, changes)
+        trajectory = read_trajectory(store, span, changes, agent_log)
         trajectory.remarks += remarks
         yield Branch(repository, store, span, changes, trajectory)
 
 
 def _read_log(choice: str | Path, repository: Repository) -> Log:
-    from git_trim.trajectory.logs import find_log, read_log
+    from git_trim.trajectory.logs.reading import find_log, read_log
 
     return read_log(find_log(choice, repository.root))
 
 
 def _read_patch(path: str | Path) -> str:
     return Path(path).read_bytes().decode("utf-8-sig", "surrogateescape")
-
-
-def _with_log(
-    log: Log, from_git: Trajectory, store: Store, span: Span, changes: list[FileChange]
-) -> Trajectory:
-    """The log gives the steps. Whose lines are protected, and what commits say, still holds."""
-    from git_trim.trajectory.align import align
-
-    trajectory = align(log, store, span, changes, strict=True)
-    for path, recorded in from_git.authorship.items():
-        trajectory.authorship[path].others_added |= recorded.others_added
-        trajectory.authorship[path].others_deleted |= recorded.others_deleted
-    if not trajectory.steps:
-        from_git.checks = trajectory.checks or from_git.checks
-        from_git.deleted_scripts |= trajectory.deleted_scripts
-        from_git.remarks += trajectory.remarks
-        return from_git
-    messages = "\n".join(commit.message for commit in span.commits)
-    for step in trajectory.steps:
-        step.message = messages
-    trajectory.checks = trajectory.checks or from_git.checks
-    trajectory.deleted_scripts = from_git.deleted_scripts | trajectory.deleted_scripts
-    return trajectory
 
 
 def _with_uncommitted_work(store: Store, span: Span, source: Source) -> Span:

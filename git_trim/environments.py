@@ -9,8 +9,8 @@ from git_trim.environment import Environment, Plugin
 from git_trim.errors import TrimError
 from git_trim.folders import cache_home
 from git_trim.git.repository import Repository
-from git_trim.hookspecs import environment_loaders
-from git_trim.settings import Settings
+from git_trim.hookspecs import environment_loaders, review_model_loaders
+from git_trim.settings import Settings, unknown_option
 
 
 class Chosen:
@@ -58,9 +58,7 @@ def load_plugins(settings: Settings) -> list[Plugin]:
     plugins = [_load(one, settings) if isinstance(one, str) else one for one in settings.env]
     if not any(isinstance(plugin, Environment) for plugin in plugins):
         plugins.insert(0, _load("local", settings))
-    known = {key for p in plugins for name in p.option_names for key in (name, f"{p.name}.{name}")}
-    if unknown := settings.env_option.keys() - known:
-        raise _unknown_option(min(unknown), plugins)
+    _check_options(settings, [type(plugin) for plugin in plugins])
     return plugins
 
 
@@ -71,19 +69,17 @@ def _load(name: str, settings: Settings) -> Plugin:
             f"There is no environment named '{name}'.",
             f"Choose from {', '.join(sorted(loaders))}, or install the package that provides it.",
         )
-    kind: type[Plugin] = loaders[name]()
-    options = dict(settings.env_tables.get(name, {}))
-    if unknown := options.keys() - kind.option_names:
-        raise _unknown_option(min(unknown), [kind])
-    for prefix in ("", f"{name}."):
-        given = ((option, settings.env_option.get(prefix + option)) for option in kind.option_names)
-        options |= {option: value for option, value in given if value is not None}
-    return kind(options)
+    kind = loaders[name]()
+    return kind(settings.options_for(kind))
 
 
-def _unknown_option(option: str, plugins: list[Plugin] | list[type[Plugin]]) -> TrimError:
-    offers = (f"{p.name} takes {', '.join(sorted(p.option_names)) or 'none'}" for p in plugins)
-    return TrimError(
-        f"No chosen environment has the option '{option}'.",
-        f"Correct it, or choose its environment with --env: {'; '.join(offers)}.",
-    )
+def _check_options(settings: Settings, kinds: list[type[Plugin]]) -> None:
+    if settings.review and settings.review in review_model_loaders():
+        kinds.append(review_model_loaders()[settings.review]())
+    known = set()
+    for kind in kinds:
+        for option in kind.option_names:
+            known |= {option, f"{kind.name}.{option}"}
+    for option in settings.env_option:
+        if option not in known:
+            raise unknown_option(option, kinds)

@@ -11,7 +11,9 @@ import pluggy
 
 if TYPE_CHECKING:
     from git_trim.environment import Environment, Reviewer
-    from git_trim.trajectory.events import LogReader
+    from git_trim.review.model import ReviewModel
+    from git_trim.rules.rule import Rule
+    from git_trim.trajectory.logs.events import LogReader
 
 hookspec = pluggy.HookspecMarker("git_trim")
 hookimpl = pluggy.HookimplMarker("git_trim")
@@ -28,6 +30,16 @@ class Hooks:
     @hookspec
     def git_trim_log_readers(self) -> Sequence[LogReader]:
         """Return readers for agents' logs."""
+        raise NotImplementedError
+
+    @hookspec
+    def git_trim_rules(self) -> Sequence[Rule]:
+        """Return rules that run after the built-in ones."""
+        raise NotImplementedError
+
+    @hookspec
+    def git_trim_review_models(self) -> Mapping[str, Callable[[], type[ReviewModel]]]:
+        """Map each name for `--review` to a function that imports and returns its class."""
         raise NotImplementedError
 
 
@@ -50,5 +62,13 @@ def environment_loaders(
     """For each name that `--env` takes, a function that imports its class."""
     loaders = {}
     for offered in plugin_manager(only).hook.git_trim_environments():
+        loaders.update(offered)
+    return loaders
+
+
+def review_model_loaders() -> dict[str, Callable[[], type[ReviewModel]]]:
+    """For each name that `--review` takes, a function that imports its class."""
+    loaders = {}
+    for offered in plugin_manager().hook.git_trim_review_models():
         loaders.update(offered)
     return loaders

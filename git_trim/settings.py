@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -90,6 +90,26 @@ class Settings:
         if "env_option" in checked:
             checked["env_option"] = {**self.env_option, **checked["env_option"]}
         return replace(self, **checked)
+
+    def options_for(self, kind: type[Plugin]) -> dict[str, str]:
+        """A plugin's options: its table, then --env-option KEY, then --env-option NAME.KEY."""
+        options = dict(self.env_tables.get(kind.name, {}))
+        for option in options:
+            if option not in kind.option_names:
+                raise unknown_option(option, [kind])
+        for prefix in ("", f"{kind.name}."):
+            for option in kind.option_names:
+                if prefix + option in self.env_option:
+                    options[option] = self.env_option[prefix + option]
+        return options
+
+
+def unknown_option(option: str, kinds: Iterable[type[Plugin]]) -> TrimError:
+    offers = (f"{one.name} takes {', '.join(sorted(one.option_names)) or 'none'}" for one in kinds)
+    return TrimError(
+        f"No chosen environment has the option '{option}'.",
+        f"Correct it, or choose its environment with --env: {'; '.join(offers)}.",
+    )
 
 
 def load_settings(root: Path, read: Reader | None = None) -> Settings:
@@ -185,9 +205,9 @@ def _is_a_setting(key: str) -> bool:
 def _refuse_misplaced_settings(name: str, table: dict[str, Any], file_name: str) -> None:
     """In TOML, a line that is added at the end of the file belongs to the last table."""
     for key in filter(_is_a_setting, table):
-        from git_trim.hookspecs import environment_loaders
+        from git_trim.hookspecs import environment_loaders, review_model_loaders
 
-        load = environment_loaders().get(name)
+        load = environment_loaders().get(name) or review_model_loaders().get(name)
         if not load or key not in load().option_names:
             raise _misplaced(key, name, file_name)
 

@@ -23,7 +23,7 @@ def hunches(
 ) -> Groups:
     if len(pieces) < _FEWEST_PIECES:
         return []
-    in_vain = [p for p in pieces if p.steps and p.steps <= branch.failed_steps]
+    in_vain = [p for p in pieces if p.steps and p.steps <= branch.failed_steps.keys()]
     homes = {piece: home for piece in pieces if (home := _home(piece))}
     callees, callers = _calls({piece.file for piece in homes})
     entrances = _closure(homes.values(), callers)
