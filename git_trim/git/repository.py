@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +41,18 @@ class Repository:
         return self.index.exists() and self.index.stat().st_size > _LARGE_INDEX_BYTES
 
     @cached_property
+    def is_writable(self) -> bool:
+        """An agent's sandbox may make .git read-only. Some kinds show it only to a real write."""
+        import tempfile
+
+        try:
+            for folder in {self.git_dir, self.objects}:
+                tempfile.NamedTemporaryFile(dir=folder, prefix="tmp_trim_").close()
+        except OSError:
+            return False
+        return True
+
+    @cached_property
     def branch(self) -> str | None:
         """The checked-out branch's full name."""
         return self.git.optional("symbolic-ref", "--quiet", "HEAD")
@@ -57,10 +70,13 @@ class Repository:
         remotes = {ref.split("/")[2] for ref in targets if ref.startswith("refs/remotes/")}
         for remote in sorted(remotes, key=lambda name: (name != "origin", name)):
             for name in ("HEAD", *_USUAL_DEFAULT_BRANCHES):
-                if (ref := f"refs/remotes/{remote}/{name}") in targets:
+                ref = f"refs/remotes/{remote}/{name}"
+                if ref in targets:
                     return targets[ref] or ref
-        local = (f"refs/heads/{name}" for name in _USUAL_DEFAULT_BRANCHES)
-        return next((ref for ref in local if ref in targets), None)
+        for name in _USUAL_DEFAULT_BRANCHES:
+            if f"refs/heads/{name}" in targets:
+                return f"refs/heads/{name}"
+        return None
 
     def is_default_branch(self, branch: str) -> bool:
         """Whether `branch`, a full name under refs/heads/, is the default branch."""
@@ -74,6 +90,36 @@ class Repository:
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
         )
 
+    def is_set(self, setting: str) -> bool:
+        """Whether a boolean in git's config is true."""
+        return self.git.optional("config", "--type=bool", setting) == "true"
+
     def keep(self, ref: str, commit: str) -> None:
         """Point one of our own refs at a commit. The user's hooks are not for these."""
         self.git.locking.using(*NO_HOOKS).run("update-ref", ref, commit)
+
+
+def short_name(ref: str) -> str:
+    return ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+
+
+def files_as_of(repository: Repository, revision: str) -> Callable[[str | Path], bytes | None]:
+    """A reader of the files that would be on disk if `revision` were checked out.
+
+    As in a switch of branches, a file on which the two commits agree stays as it is on disk, so
+    that settings which the user has not committed still count.
+    """
+    commit = repository.resolve(revision)
+    if commit is None:
+        raise TrimError(f"'{revision}' names no commit in this repository.", "Check the spelling.")
+    git = repository.git
+
+    def read(path: str | Path) -> bytes | None:
+        file = repository.root / path
+        name = file.relative_to(repository.root).as_posix()
+        blob = git.optional("rev-parse", "--verify", "--quiet", f"{commit}:{name}")
+        if blob == git.optional("rev-parse", "--verify", "--quiet", f"HEAD:{name}"):
+            return file.read_bytes() if file.is_file() else None
+        return git.run("cat-file", "blob", blob) if blob else None
+
+    return read
