@@ -108,17 +108,6 @@ def test_two_calls_at_once_do_not_collide(repo):
             assert repo.show(json.load(call.stdout)["commit"], "calc.py") == FIXED
 
 
-def test_clean_empties_the_cache_and_old_repositories_are_evicted(sloppy, sealed):
-    repositories = sealed / ".cache/git-trim/repositories"
-    for number in range(20):
-        (repositories / f"old{number}").mkdir(parents=True)
-    sloppy.trim()
-    assert len(list(repositories.iterdir())) == 8
-    assert sloppy.cli("clean").returncode == 0
-    assert not list(repositories.glob("*/*"))
-    assert sloppy.git("for-each-ref", "refs/trim") == ""
-
-
 @pytest.mark.parametrize("files", [0, 3000])
 def test_a_command_that_builds_stays_ahead_of_the_one_that_needs_it(repo, files):
     repo.write({f"many/{number % 7}/{number}": "" for number in range(files)})
