@@ -1,0 +1,1 @@
+"""`--review`: a model reads the change and names lines. It never writes code."""
