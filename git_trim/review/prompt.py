@@ -17,7 +17,7 @@ from git_trim.git.changes import FileChange
 from git_trim.plan import Plan
 from git_trim.result import Reason
 from git_trim.rules.finding import Finding
-from git_trim.trajectory.credentials import holds_secret
+from git_trim.secrets import Secrets, is_secret_file
 
 _CONTEXT_LINES = 5
 _LONGEST_LINE = 300
@@ -50,29 +50,25 @@ def instructions() -> str:
     return Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
 
 
-def write_parts(branch: Branch, plan: Plan, max_chars: int) -> list[Part]:
+def write_parts(branch: Branch, plan: Plan, secrets: Secrets, max_chars: int) -> list[Part]:
     """Each message has at most `max_chars` characters. There is none if nothing may be picked."""
     diffs = {}
     for file in plan.change.files:
         if _may_be_sent(file, plan):
-            diffs[file.change.path] = _rows(file)
+            diffs[file.change.path] = _rows(file, secrets)
     share = max_chars // 12  # For each of the three sections before the diff.
     parts = _pack(diffs, max_chars - 3 * share)
-    commits = _section("Commit messages, oldest first", _messages(branch), share)
+    commits = _section("Commit messages, oldest first", _messages(branch, secrets), share)
     files = _section("Changed files", map(_summary, branch.changes), share)
     for part in parts:
-        hints = _section("Hints", _hints(plan.findings, part), share)
+        hints = _section("Hints", map(secrets.mask, _hints(plan.findings, part)), share)
         diff = "".join(_heading(path) + _joined(rows) for path, rows in part.rows.items())
-        part.message = _masked(commits + files + hints + diff)
+        part.message = commits + files + hints + diff
     return parts
 
 
-def _masked(text: str) -> str:
-    return "\n".join("[a secret]" if holds_secret(line) else line for line in text.split("\n"))
-
-
 def _may_be_sent(file: CutFile, plan: Plan) -> bool:
-    if not any(hunk.new for hunk in file.change.hunks):
+    if is_secret_file(file.change.path) or not any(hunk.new for hunk in file.change.hunks):
         return False
     for piece in file.pieces:
         protection = plan.protected.get(piece)
@@ -81,61 +77,62 @@ def _may_be_sent(file: CutFile, plan: Plan) -> bool:
     return False
 
 
-def _rows(file: CutFile) -> list[Row]:
+def _rows(file: CutFile, secrets: Secrets) -> list[Row]:
     change = file.change
+    old, new = _masked(change.old_lines, secrets), _masked(change.new_lines, secrets)
     rows = []
     shown = 0  # The lines of the tip before this one are dealt with.
     for hunk in change.hunks:
         if rows:
             end = min(shown + _CONTEXT_LINES, hunk.new.start)
-            rows += _unchanged(change, range(shown, end))
+            rows += _unchanged(new, range(shown, end))
             shown = end
         start = max(shown, hunk.new.start - _CONTEXT_LINES)
         if start > shown:
             rows.append(Row("..."))
-        rows += _unchanged(change, range(start, hunk.new.start))
+        rows += _unchanged(new, range(start, hunk.new.start))
         for line in hunk.old[:_MOST_DELETED_LINES]:
-            rows.append(Row(f"- {_text(change.old_lines[line])}"))
+            rows.append(Row(f"- {_one_line(old[line])}"))
         if len(hunk.old) > _MOST_DELETED_LINES:
             rows.append(Row(f"- [and {len(hunk.old) - _MOST_DELETED_LINES} more lines]"))
-        rows += _added(file, hunk.new)
+        rows += _added(file, new, hunk.new)
         shown = hunk.new.stop
     end = min(shown + _CONTEXT_LINES, len(change.new_lines))
-    return rows + _unchanged(change, range(shown, end))
+    return rows + _unchanged(new, range(shown, end))
 
 
-def _unchanged(change: FileChange, lines: range) -> list[Row]:
-    return [Row(f"{line + 1}  {_text(change.new_lines[line])}") for line in lines]
+def _unchanged(text: list[str], lines: range) -> list[Row]:
+    return [Row(f"{line + 1}  {_one_line(text[line])}") for line in lines]
 
 
-def _added(file: CutFile, lines: range) -> list[Row]:
+def _added(file: CutFile, text: list[str], lines: range) -> list[Row]:
     shown = lines
     if file.new is None and file.change.old is None:
         shown = lines[:_MOST_DATA_LINES]
     rows = []
     for line in shown:
-        text = _text(file.change.new_lines[line])
-        rows.append(Row(f"{line + 1}+ {text}", range(line + 1, line + 2)))
+        rows.append(Row(f"{line + 1}+ {_one_line(text[line])}", range(line + 1, line + 2)))
     if shown != lines:
         rest = range(shown.stop + 1, lines.stop + 1)
         rows.append(Row(f"[added lines {rest[0]} to {rest[-1]} are not shown]", rest))
     return rows
 
 
-def _text(line: bytes) -> str:
-    return _one_line(line.decode("utf-8-sig", "replace").rstrip(), _LONGEST_LINE)
+def _masked(lines: list[bytes], secrets: Secrets) -> list[str]:
+    """The whole file is masked before it is cut, as half of a key is not known for one."""
+    return secrets.mask(b"".join(lines).decode("utf-8-sig", "replace")).split("\n")
 
 
-def _one_line(text: str, longest: int) -> str:
+def _one_line(text: str, longest: int = _LONGEST_LINE) -> str:
     """Line breaks go, so that no text can pass for a heading or a row of ours."""
-    line = " ".join(text.splitlines())
+    line = " ".join(text.rstrip().splitlines())
     if len(line) > longest:
         return line[:longest] + " [...]"
     return line
 
 
 def _heading(path: str) -> str:
-    return f"\n# Diff of {_one_line(path, _LONGEST_LINE)}\n"
+    return f"\n# Diff of {_one_line(path)}\n"
 
 
 def _joined(rows: Iterable[Row]) -> str:
@@ -173,8 +170,8 @@ def _section(title: str, entries: Iterable[str], room: int) -> str:
     return text + "\n"
 
 
-def _messages(branch: Branch) -> list[str]:
-    return [" ".join(commit.message.split()) for commit in branch.span.commits]
+def _messages(branch: Branch, secrets: Secrets) -> list[str]:
+    return [" ".join(secrets.mask(commit.message).split()) for commit in branch.span.commits]
 
 
 def _summary(change: FileChange) -> str:

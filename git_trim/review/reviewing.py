@@ -15,6 +15,7 @@ from git_trim.plan import Plan
 from git_trim.review.answers import read_answer
 from git_trim.review.model import ReviewModel
 from git_trim.review.prompt import Part, instructions, write_parts
+from git_trim.secrets import Secrets
 from git_trim.settings import Settings
 
 MOST_PARTS = 50
@@ -26,7 +27,8 @@ def review(branch: Branch, plan: Plan, settings: Settings) -> list[Pick]:
     with closing(_load_model(settings)) as model, use_cache_for(branch.repository.root) as cache:
         if model.max_chars < SHORTEST_MESSAGE:
             raise model.bad_option("max_chars", f"at least {SHORTEST_MESSAGE}")
-        parts = write_parts(branch, plan, model.max_chars)
+        secrets = Secrets(branch.repository.root, [*settings.test, settings.setup])
+        parts = write_parts(branch, plan, secrets, model.max_chars)
         if len(parts) > MOST_PARTS:
             raise TrimError(
                 f"A review would take {len(parts)} requests, and the limit is {MOST_PARTS}.",

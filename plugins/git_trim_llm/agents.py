@@ -207,14 +207,21 @@ def _codex_events(stdout: str) -> list[Any]:
     return [json.loads(line) for line in stdout.split("\n") if line]
 
 
+# Gemini CLI always sends a list of tools, and Google's API has refused an empty one. So one tool
+# stays, which only gives the conversation a title.
 _GEMINI_SETTINGS = {
     "context": {"includeDirectoryTree": False},
     "experimental": {"enableAgents": False},
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
-    "tools": {"core": [], "discoveryCommand": ""},
+    "tools": {"core": ["update_topic"], "discoveryCommand": ""},
 }
-_GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+_GEMINI_POLICY = """
+rule = [
+    {toolName = "update_topic", decision = "allow", priority = 999},
+    {toolName = "*", decision = "deny", priority = 998},
+]
+"""
 
 
 class GeminiCli(Agent):

@@ -74,7 +74,7 @@ def offered_tools(body):
     tools = list(body.get("tools", []))
     for item in body.get("input", []):
         tools += item.get("tools", [])
-    return [tool for tool in tools if tool not in ({}, {"functionDeclarations": []})]
+    return [one.get("name") for tool in tools for one in tool.get("functionDeclarations", [tool])]
 
 
 def test_the_agent_answers_with_no_tools_hooks_files_or_project_settings(user):
@@ -83,7 +83,8 @@ def test_the_agent_answers_with_no_tools_hooks_files_or_project_settings(user):
     assert done.stdout == '{"picks": [{"path": "@scope/a.js"}]}\n', done.stderr
     assert "THE INSTRUCTIONS" in model.heard and "THE DIFF" in model.heard
     assert "PRIVATE TEXT" not in model.heard and "PROJECT NOTES" not in model.heard
-    assert [offered_tools(request.body) for request in model.requests] == [[]]
+    harmless = ["update_topic"] if user.agent == "gemini" else []
+    assert [offered_tools(request.body) for request in model.requests] == [harmless]
     assert not user.mark.exists()
 
 

@@ -129,6 +129,18 @@ def test_kept_files_are_not_sent(sloppy, model):
     assert "DEBUG add" not in model.heard and "print(add(2, 3))" in model.heard
 
 
+def test_secrets_are_not_sent(repo, model, monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", "from-a-variable")
+    key = "-----BEGIN PRIVATE KEY-----\n" + f"{'K' * 64}\n" * 20 + "-----END PRIVATE KEY-----"
+    repo.start({".gitignore": "local.env\n", "keys.py": f'KEY = """{key}"""\n'})
+    code = 'A = "from-a-variable"\nB = "from-ignored-file"\nC = "db://me:in-an-address@host"\n'
+    files = {"local.env": "PASSWORD=from-ignored-file\n", ".env": "X=in-a-secret-file\n"}
+    repo.commit({**files, "keys.py": f'KEY = """{key}"""\n{code}'}, "Use API_KEY=in-a-message")
+    picks_for(repo)
+    assert '23+ A = "***"' in messages(model)[0]
+    assert not re.search("from-a-v|from-ignored|in-an-addr|in-a-secret|in-a-mess|KKK", model.heard)
+
+
 def test_an_unknown_reviewer_is_an_error_that_names_the_known_ones(sloppy):
     with open_branch(Repository(sloppy.path), None) as branch, pytest.raises(TrimError) as error:
         review(branch, None, Settings(review="clod"))
