@@ -208,20 +208,15 @@ def _codex_events(stdout: str) -> list[Any]:
 
 
 # Gemini CLI always sends a list of tools, and Google's API has refused an empty one. So one tool
-# stays, which only gives the conversation a title.
+# stays, which only gives the conversation a title. It must be listed under both its names.
 _GEMINI_SETTINGS = {
     "context": {"includeDirectoryTree": False},
     "experimental": {"enableAgents": False},
+    "general": {"topicUpdateNarration": True},
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
-    "tools": {"core": ["update_topic"], "discoveryCommand": ""},
+    "tools": {"core": ["update_topic", "UpdateTopicTool"], "discoveryCommand": ""},
 }
-_GEMINI_POLICY = """
-rule = [
-    {toolName = "update_topic", decision = "allow", priority = 999},
-    {toolName = "*", decision = "deny", priority = 998},
-]
-"""
 
 
 class GeminiCli(Agent):
@@ -232,13 +227,11 @@ class GeminiCli(Agent):
         folder = instructions_file.parent
         (folder / ".gemini").mkdir()
         (folder / ".gemini/settings.json").write_text(json.dumps(_GEMINI_SETTINGS))
-        (folder / "policy.toml").write_text(_GEMINI_POLICY)
         arguments = [
             "--output-format=json",
             "--approval-mode=default",
             "--extensions=none",
             "--allowed-mcp-server-names=git-trim-allows-none",
-            f"--policy={folder / 'policy.toml'}",
             "--prompt=Answer now.",  # It is put after the message.
             *self._model_flags(),
         ]
