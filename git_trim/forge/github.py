@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from git_trim.forge.client import Client, Denied
 from git_trim.forge.job import Job
 from git_trim.forge.request import Request
-from git_trim.forge.suggestions import Suggestion
+from git_trim.forge.suggestions import Review, Suggestion
 
 HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _SUGGESTION_MARKER = "<!-- git-trim suggestion v1 -->"
@@ -35,28 +35,35 @@ class PullRequest(Request):
         self._pulls = f"repos/{repo}/pulls"
         self._number = number
 
-    def suggest(self, suggestions: Sequence[Suggestion], summary: str) -> int:
+    def suggest(self, review: Review) -> int:
         """Withdraw ours that no longer hold, and add the missing ones. Counts those added."""
-        wanted = {(s.path, s.first, s.last, f"{_SUGGESTION_MARKER}\n{s.body}") for s in suggestions}
+        wanted = [
+            replace(suggestion, body=f"{_SUGGESTION_MARKER}\n{suggestion.body}")
+            for suggestion in review.suggestions
+        ]
         comments = list(self.client.each(f"{self._pulls}/{self._number}/comments"))
         answered = {comment.get("in_reply_to_id") for comment in comments}
         standing = set()
         for comment in filter(self._is_ours, comments):
             last = comment.get("line")  # GitHub moves it with each push, or drops it.
-            key = comment["path"], comment.get("start_line") or last, last, comment["body"]
-            if key in wanted:
-                standing.add(key)
-            elif comment["body"].startswith(_SUGGESTION_MARKER) and comment["id"] not in answered:
+            first = comment.get("start_line") or last
+            posted = Suggestion(comment["path"], first, last, comment["body"])
+            if posted in wanted:
+                standing.add(posted)
+            elif posted.body.startswith(_SUGGESTION_MARKER) and comment["id"] not in answered:
                 self.client.write("DELETE", f"{self._pulls}/comments/{int(comment['id'])}")
-        new = [
-            {"path": path, "body": body, "line": last, "side": "RIGHT"}
-            # GitHub rejects a range that starts on its last line.
-            | ({"start_line": first, "start_side": "RIGHT"} if first < last else {})
-            for path, first, last, body in sorted(wanted - standing)
-        ]
+        new = [_review_comment(suggestion) for suggestion in wanted if suggestion not in standing]
         if new:
-            review = {"commit_id": self.head, "event": "COMMENT", "body": summary, "comments": new}
-            self.client.write("POST", f"{self._pulls}/{self._number}/reviews", review)
+            self.client.write(
+                "POST",
+                f"{self._pulls}/{self._number}/reviews",
+                {
+                    "commit_id": self.head,
+                    "event": "COMMENT",
+                    "body": review.summary,
+                    "comments": new,
+                },
+            )
         return len(new)
 
     @cached_property
@@ -82,3 +89,15 @@ class PullRequest(Request):
 
     def _update(self, comment_id: int, body: str) -> None:
         self.client.write("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
+
+
+def _review_comment(suggestion: Suggestion) -> dict[str, object]:
+    comment: dict[str, object] = {
+        "path": suggestion.path,
+        "body": suggestion.body,
+        "line": suggestion.last,
+        "side": "RIGHT",
+    }
+    if suggestion.first < suggestion.last:  # GitHub rejects a range that starts on its last line.
+        comment |= {"start_line": suggestion.first, "start_side": "RIGHT"}
+    return comment

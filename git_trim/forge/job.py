@@ -7,6 +7,7 @@ import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from git_trim.errors import TrimError
 
@@ -27,14 +28,18 @@ class Job:
     number: int | None = None
     base: str = ""
     head: str = ""  # The branch's own tip, never the merge commit that CI checks out.
-    source: str = ""  # OWNER:BRANCH, by which GitHub finds a request whose number is not known.
+    # Finds a request whose number is not known: OWNER:BRANCH on GitHub, BRANCH on GitLab.
+    source: str = ""
+    default_branch: str = ""  # Set in GitLab's branch pipelines, which are told of no base.
     url: str = ""  # The page of the run that made the result.
     trusts_fork: bool = False  # A fork's request, in a job with the repository's own rights.
 
     @property
     def token(self) -> str:
-        values = (os.environ.get(name, "").strip() for name in _TOKEN_VARIABLES.get(self.forge, ()))
-        return next(filter(None, values), "")
+        for name in _TOKEN_VARIABLES.get(self.forge, ()):
+            if _variable(name).strip():
+                return _variable(name).strip()
+        return ""
 
     def require_request(self) -> None:
         if not (self.forge and self.repo and (self.number or self.source)):
@@ -54,58 +59,77 @@ def read_job(forge: str | None, api_url: str | None, repo: str | None, number: i
     elif os.environ.get("GITLAB_CI") and forge != "github":
         job = _gitlab_job()
     if number and number != job.number:
-        job = replace(job, number=number, base="", head="", source="")
+        job = replace(job, number=number, base="", head="", source="", default_branch="")
     api_url = api_url or job.api_url or _PUBLIC_APIS.get(job.forge, "")
     return replace(job, api_url=api_url, repo=repo or job.repo)
 
 
 def _github_job() -> Job:
-    variable = os.environ.get
-    repo = variable("GITHUB_REPOSITORY", "")
-    job = Job("github", variable("GITHUB_API_URL", ""), repo)
-    if (server := variable("GITHUB_SERVER_URL")) and (run_id := variable("GITHUB_RUN_ID")):
+    repo = _variable("GITHUB_REPOSITORY")
+    job = Job("github", _variable("GITHUB_API_URL"), repo)
+    server, run_id = _variable("GITHUB_SERVER_URL"), _variable("GITHUB_RUN_ID")
+    if server and run_id:
         job = replace(job, url=f"{server}/{repo}/actions/runs/{run_id}")
-    if not (event_path := variable("GITHUB_EVENT_PATH")):
+    event_path = _variable("GITHUB_EVENT_PATH")
+    if not event_path:
         return job
     try:
-        event = json.loads(Path(event_path).read_bytes())
-        if request := event.get("pull_request"):
-            return replace(
-                job,
-                number=int(request["number"]),
-                base=request["base"]["sha"],
-                head=request["head"]["sha"],
-                trusts_fork=variable("GITHUB_EVENT_NAME") == "pull_request_target"
-                and (request["head"].get("repo") or {}).get("full_name") != repo,
-            )
-        if run := event.get("workflow_run"):
-            # The event lists no requests for a fork, and the fork's own word cannot be taken.
-            origin = run["head_repository"]
-            return replace(
-                job,
-                head=run["head_sha"],
-                source=f"{origin['owner']['login']}:{run['head_branch']}",
-                url=run["html_url"],
-                trusts_fork=origin["full_name"] != repo,
-            )
+        return _with_event(job, json.loads(Path(event_path).read_bytes()))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise TrimError(
             f"Cannot read the workflow's event ({type(error).__name__}: {error}).",
             "Run this on the pull_request or workflow_run event.",
         ) from None
+
+
+def _with_event(job: Job, event: Any) -> Job:
+    if event.get("pull_request"):
+        request = event["pull_request"]
+        origin = request["head"].get("repo") or {}  # A fork may have been deleted.
+        has_rights = _variable("GITHUB_EVENT_NAME") == "pull_request_target"
+        return replace(
+            job,
+            number=int(request["number"]),
+            base=request["base"]["sha"],
+            head=request["head"]["sha"],
+            trusts_fork=has_rights and origin.get("full_name") != job.repo,
+        )
+    if event.get("workflow_run"):
+        # The event lists no requests for a fork, and the fork's own word cannot be taken.
+        run = event["workflow_run"]
+        origin = run["head_repository"]
+        return replace(
+            job,
+            head=run["head_sha"],
+            source=f"{origin['owner']['login']}:{run['head_branch']}",
+            url=run["html_url"],
+            trusts_fork=origin["full_name"] != job.repo,
+        )
     return job
 
 
 def _gitlab_job() -> Job:
-    variable = os.environ.get
-    number = variable("CI_MERGE_REQUEST_IID", "")
-    return Job(
+    job = Job(
         "gitlab",
-        variable("CI_API_V4_URL", ""),
-        variable("CI_MERGE_REQUEST_PROJECT_ID") or variable("CI_PROJECT_ID", ""),
-        number=int(number) if number.isdecimal() else None,
-        base=variable("CI_MERGE_REQUEST_DIFF_BASE_SHA", ""),
+        _variable("CI_API_V4_URL"),
+        _variable("CI_MERGE_REQUEST_PROJECT_ID") or _variable("CI_PROJECT_ID"),
         # The first is set only where the pipeline runs on a merge commit.
-        head=variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variable("CI_COMMIT_SHA", ""),
-        url=variable("CI_PIPELINE_URL", ""),
+        head=_variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or _variable("CI_COMMIT_SHA"),
+        url=_variable("CI_PIPELINE_URL"),
     )
+    number = _variable("CI_MERGE_REQUEST_IID")
+    if number.isdecimal():
+        return replace(job, number=int(number), base=_variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"))
+    branch, default_branch = _variable("CI_COMMIT_BRANCH"), _variable("CI_DEFAULT_BRANCH")
+    if branch in ("", default_branch):
+        return job
+    job = replace(job, source=branch, default_branch=default_branch)
+    # Such as "group/project!7,group/project!5", the newest first.
+    project, _, number = _variable("CI_OPEN_MERGE_REQUESTS").partition(",")[0].partition("!")
+    if number.isdecimal():
+        return replace(job, repo=project, number=int(number))
+    return job
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "")

@@ -1,47 +1,54 @@
-"""An outcome on its way from the job that ran the tests to the job that holds the token."""
+"""An outcome on its way from the job that ran the tests to the job that holds the token.
+
+A CI service masks secrets in its logs, but not in comments or artifacts. So all that is saved or
+posted goes through `portable` first.
+"""
 
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from git_trim.errors import TrimError
-from git_trim.report.document import error_document, from_document, to_document
+from git_trim.report import render
+from git_trim.report.document import error_document, from_document
 from git_trim.report.wording import visible
-from git_trim.result import Reason, Result, Verdict
+from git_trim.result import FindingResult, PieceResult, Reason, Result, Strength, Verdict
+from git_trim.secrets import MASK, Secrets
 
 MAX_BYTES = 100 << 20
-# What to say instead, where the search quotes the tests' output. A CI service masks secrets in
-# its logs, but not in comments or artifacts.
-_PLAIN_EVIDENCE = {
-    Reason.TESTS_FAIL: "The tests fail without it.",
-    Reason.OUTPUT_DIFFERS: "A check prints something else without it.",
-    Reason.UNDECIDED: "The tests give no answer without it.",
+_RESULT_FILE = "result.json"
+_PATCH_FILE = "trim.patch"
+_FORMAT_BY_FILE = {
+    _RESULT_FILE: "json",
+    "report.html": "html",
+    "trim.sarif": "sarif",
+    "code-quality.json": "gitlab",
 }
-_PLAIN_NOTES = {
-    "undecided": "With the change reverted, the tests give no answer.",
-    "unconfirmed": "A smaller result did not survive the final check.",
-}
+# The search quotes the tests' output at the end of a sentence, after a colon that is not in code.
+_BEFORE_THE_OUTPUT = re.compile(r"(?>`[^`]*`|.)*?(?=: )", re.DOTALL)
+_REASONS_WITH_OUTPUT = (Reason.TESTS_FAIL, Reason.OUTPUT_DIFFERS, Reason.UNDECIDED, Reason.FLAKY)
+_NOTES_WITH_OUTPUT = ("undecided", "unconfirmed")
+# These speak of the CI machine's clone, which no reader has.
+_NOTES_ABOUT_THE_CHECKOUT = ("base", "history", "stack", "published", "not-kept")
 
 
 def save(outcome: Result | TrimError, folder: Path) -> None:
-    from git_trim.report.html import render_html
-
+    """`outcome` must be portable."""
     folder.mkdir(parents=True, exist_ok=True)
-    page, patch = folder / "report.html", folder / "trim.patch"
-    for earlier in (page, patch):
-        earlier.unlink(missing_ok=True)
+    for name in (*_FORMAT_BY_FILE, _PATCH_FILE):
+        (folder / name).unlink(missing_ok=True)
     if isinstance(outcome, TrimError):
-        document = error_document(TrimError(outcome.cause, outcome.next_step))
-    else:
-        outcome = portable(outcome)
-        document = to_document(outcome)
-        page.write_text(render_html(outcome), encoding="utf-8")
-        if outcome.removal_patch:
-            patch.write_bytes(outcome.removal_patch)
-    (folder / "result.json").write_text(json.dumps(document), encoding="utf-8")
+        (folder / _RESULT_FILE).write_text(json.dumps(error_document(outcome)), encoding="utf-8")
+        return
+    for name, format in _FORMAT_BY_FILE.items():
+        with (folder / name).open("w", encoding="utf-8") as file:
+            render(outcome, format, file)
+    if outcome.removal_patch:
+        (folder / _PATCH_FILE).write_bytes(outcome.removal_patch)
 
 
 def load(path: Path) -> Result | TrimError:
@@ -69,16 +76,56 @@ def load(path: Path) -> Result | TrimError:
         raise failure from None
 
 
-def portable(result: Result) -> Result:
-    """The result as it may leave the CI machine: no test output, and no need of its commit."""
-    words = ["git-trim-slop", result.base[:12]]
-    for test in result.tests:
-        words += ["--test", test]
-    if any(piece.verdict is Verdict.UNTESTED for piece in result.removed):
-        words.append("--aggressive")
-    command = shlex.join([*words, "--apply"]) if result.removed else None
-    pieces = (replace(p, evidence=_PLAIN_EVIDENCE.get(p.reason, p.evidence)) for p in result.pieces)
-    notes = (replace(note, text=_PLAIN_NOTES.get(note.kind, note.text)) for note in result.notes)
+def portable(outcome: Result | TrimError, secrets: Secrets) -> Result | TrimError:
+    """The outcome as it may leave the CI machine: no secret, no output, no need of its commit."""
+    if isinstance(outcome, TrimError):
+        return secrets.mask_error(TrimError(outcome.cause, outcome.next_step))
+    result = secrets.mask_result(outcome)
+    notes = []
+    for note in result.notes:
+        if note.kind in _NOTES_WITH_OUTPUT:
+            notes.append(replace(note, text=_without_output(note.text)))
+        elif note.kind not in _NOTES_ABOUT_THE_CHECKOUT:
+            notes.append(note)
+    words = _command_for_the_reader(result)
+    choices = []
+    for finding in result.findings:
+        if finding.removed and finding.strength is Strength.CHOSEN:
+            choices += ["--drop", finding.drop]
     return replace(
-        result, pieces=tuple(pieces), notes=tuple(notes), applied_to=None, next_command=command
+        result,
+        pieces=tuple(map(_portable_piece, result.pieces)),
+        findings=tuple(map(_portable_finding, result.findings)),
+        notes=tuple(notes),
+        applied_to=None,
+        command=shlex.join(words),
+        next_command=shlex.join(words + choices) if result.removed else None,
     )
+
+
+def _command_for_the_reader(result: Result) -> list[str]:
+    """Trims the branch again on another machine. A stored document's own command is not trusted."""
+    words = ["git-trim-slop", result.base[:12]]
+    # A masked command cannot run, and the other commands alone would test too little.
+    if not any(MASK in test for test in result.tests):
+        for test in result.tests:
+            words += ["--test", test]
+    unchosen = (piece for piece in result.removed if piece.reason is not Reason.CHOSEN)
+    if any(piece.verdict is Verdict.UNTESTED for piece in unchosen):
+        words.append("--aggressive")
+    return [*words, "--commits", "cleanup", "--apply"]
+
+
+def _portable_piece(piece: PieceResult) -> PieceResult:
+    if piece.reason not in _REASONS_WITH_OUTPUT:
+        return piece
+    return replace(piece, evidence=_without_output(piece.evidence))
+
+
+def _portable_finding(finding: FindingResult) -> FindingResult:
+    return replace(finding, evidence=_without_output(finding.evidence))
+
+
+def _without_output(sentence: str) -> str:
+    before = _BEFORE_THE_OUTPUT.match(sentence)
+    return f"{before[0]}." if before else sentence

@@ -6,6 +6,7 @@ that a stored document lacks takes its default, and one that this release does n
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from dataclasses import fields, is_dataclass
@@ -20,6 +21,10 @@ from git_trim.result import PieceResult, Result
 SCHEMA = 1
 _LARGEST_NUMBER = 10**9
 _field_types = cache(get_type_hints)
+
+
+def render_json(result: Result) -> str:
+    return json.dumps(to_document(result)) + "\n"
 
 
 def to_document(result: Result) -> dict[str, Any]:

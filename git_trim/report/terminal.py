@@ -1,120 +1,263 @@
-"""The report for a terminal or a pipe."""
+"""The report for a terminal or a pipe. It fits one screen, and says how to see the rest."""
 
 from __future__ import annotations
 
+import math
 import os
+import re
 import shutil
 import textwrap
-from collections.abc import Iterator
-from typing import TextIO
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TextIO
 
-from git_trim.report.wording import (
-    Row,
-    count,
-    effort,
-    headline,
-    removed_rows,
-    shorten,
-    untested_rows,
-    visible,
-)
-from git_trim.result import Reason, Result
+from git_trim import diffs
+from git_trim.report import sections
+from git_trim.report.excerpts import BranchLines, ExcerptLine
+from git_trim.report.sections import Entry, by_kind, command_for_all, command_with
+from git_trim.report.wording import count, effort, first_few, headline, shorten, visible
+from git_trim.result import Note, Reason, Result, Verdict
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
-_MOST_UNTESTED_ROWS = 15
-_MOST_DIFF_LINES = 120
-_LEADING_NOTES = ("blind", "no-tests", "undecided")
-_SAID_BY_THE_HEADING = (Reason.TESTS_PASS, Reason.BLIND)
+_STYLE_BY_SIGN = {"+": GREEN, "-": RED, "@": CYAN}
+_COLOUR = re.compile("\x1b\\[\\d+m")
+_CODE_SPAN = re.compile("`[^`]+`")
+_PIPE_SCREEN = os.terminal_size((100, 48))
+_LONGEST_EXPLANATION = 400
+_NOTES_OF_A_KIND = 3
 
 
 class Painter:
+    """Colours text if the stream shows colour, and knows the size of its screen."""
+
     def __init__(self, stream: TextIO) -> None:
         self.is_terminal = stream.isatty()
         is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
         self._colours = (self.is_terminal or bool(os.environ.get("FORCE_COLOR"))) and not is_plain
-        self.width = min(shutil.get_terminal_size().columns, 120) if self.is_terminal else 100
+        screen = shutil.get_terminal_size() if self.is_terminal else _PIPE_SCREEN
+        self.width = min(max(screen.columns, 40), 120)
+        self.height = screen.lines - 2  # The command and the next prompt take a line each.
 
     def __call__(self, text: str, style: str) -> str:
-        return f"\x1b[{style}m{text}\x1b[0m" if self._colours and style and text else text
+        if self._colours and style and text:
+            return f"\x1b[{style}m{text}\x1b[0m"
+        return text
+
+
+class _Detail(NamedTuple):
+    entries: int  # At most, in each section.
+    diff_lines: int  # At most, under each removal.
 
 
 def print_report(result: Result, stream: TextIO) -> None:
-    stream.write("".join(f"{line}\n" for line in _report(result, Painter(stream))))
+    paint = Painter(stream)
+    report = _Report(result, paint)
+    for detail in _details(paint.height):
+        lines = report.lines(detail)
+        if sum(_rows_taken(line, paint.width) for line in lines) <= paint.height:
+            break
+    stream.write("".join(f"{line}\n" for line in lines))
 
 
-def _report(result: Result, paint: Painter) -> Iterator[str]:
-    for note in result.notes:
-        if note.kind in _LEADING_NOTES:
-            yield from _note(note.text, paint)
-            yield ""
-    yield paint(headline(result), BOLD)
-    sizes = f"{result.lines_before:,} -> {count(result.lines_after, 'line')}"
-    yield paint(f"{result.base[:8]}..{result.head[:8]}: {sizes}; {effort(result)}", DIM)
-    if removed := removed_rows(result):
-        yield from ("", paint("Removed" if result.applied_to else "To remove", BOLD))
-        yield from _table(removed, RED, paint)
-    untested = [row for row in untested_rows(result) if row.first.reason is not Reason.NOT_TRIED]
-    if untested:
-        yield from ("", paint("Kept, but untested", BOLD))
-        yield from _table(untested[:_MOST_UNTESTED_ROWS], YELLOW, paint)
-        if len(untested) > _MOST_UNTESTED_ROWS:
-            yield paint(f"  and {len(untested) - _MOST_UNTESTED_ROWS} more (--json lists all)", DIM)
-    for note in result.notes:
-        if note.kind not in _LEADING_NOTES:
-            yield from ("", *_note(note.text, paint))
-    if removed and result.patch:
-        yield from ("", paint("What remains", BOLD))
-        lines = list(diff_lines(result.patch, paint))
-        is_long = paint.is_terminal and len(lines) > _MOST_DIFF_LINES
-        yield from lines[:_MOST_DIFF_LINES] if is_long else lines
-        if is_long:
-            yield paint(
-                f"and {len(lines) - _MOST_DIFF_LINES} more: git show {result.commit[:8]}", DIM
-            )
-    if result.applied_to:
-        yield from ("", f"Written to {visible(result.applied_to)} ({result.commit[:8]}).")
-    elif removed:
-        yield from ("", f"Nothing was changed. The result is commit {result.commit[:8]}.")
-    if result.next_command:
-        label = "To undo" if "trim undo" in result.next_command else "Next"
-        yield f"{label}: {paint(result.next_command, BOLD)}"
+def _details(height: int) -> Iterator[_Detail]:
+    """From the fullest to the barest. Long diffs give way first, then entries."""
+    for diff_lines in (height, 12, 8, 5, 3):
+        yield _Detail(height, diff_lines)
+    for entries in range(height // 2, 1, -1):
+        yield _Detail(entries, 3)
+        yield _Detail(entries, 1)
+    yield _Detail(1, 1)
 
 
-def _note(text: str, paint: Painter) -> list[str]:
-    lines = textwrap.wrap(
-        visible(text), paint.width if paint.is_terminal else 10_000, initial_indent="! ",
-        subsequent_indent="  ", break_long_words=False, break_on_hyphens=False,
-    )  # fmt: skip
-    return [paint(line, YELLOW) for line in lines]
+def _rows_taken(line: str, width: int) -> int:
+    return max(math.ceil(len(_COLOUR.sub("", line)) / width), 1)
 
 
-def _table(rows: list[Row], style: str, paint: Painter) -> Iterator[str]:
-    labels = [
-        "untested" if r.first.reason in _SAID_BY_THE_HEADING else r.first.reason for r in rows
-    ]
-    label_width, size_width = max(map(len, labels)), max(len(row.size) for row in rows)
-    place_width = min(max(len(row.location) for row in rows), paint.width // 2)
-    for row, label in zip(rows, labels, strict=True):
-        place = f"{row.location:{place_width}}  {row.size:{size_width}}"
-        is_telling = label in ("untested", Reason.DEBUG) or "stray" in row.first.evidence
-        summaries = shorten(" | ".join(piece.summary for piece in row.pieces[:9]), 160)
-        detail = summaries if is_telling else row.first.evidence
-        if paint.is_terminal:
-            detail = shorten(detail, max(paint.width - label_width - len(place) - 6, 20))
-        yield f"  {paint(f'{label:{label_width}}', style)}  {place}  {paint(visible(detail), DIM)}"
+class _Report:
+    def __init__(self, result: Result, paint: Painter) -> None:
+        self._result = result
+        self._paint = paint
+        self._sections = sections.sections_of(result)
+        self._branch = BranchLines(result.original_patch if result.removed else b"")
+        self._excerpts: dict[int, list[ExcerptLine]] = {}  # By the removal's place in its list.
+        self._is_shortened = False
+
+    def lines(self, detail: _Detail) -> list[str]:
+        self._is_shortened = False
+        blocks = [
+            self._notes(self._sections.leading_notes),
+            self._heading(),
+            self._removed(detail),
+            self._refused(detail),
+            self._suggested(detail),
+            self._untested(detail),
+            self._notes(self._sections.other_notes),
+            self._ending(),
+        ]
+        lines: list[str] = []
+        for block in filter(None, blocks):
+            lines += [*block, ""]
+        return lines[:-1]
+
+    def _heading(self) -> list[str]:
+        result = self._result
+        sizes = f"{result.lines_before:,} -> {count(result.lines_after, 'line')}"
+        facts = f"{result.base[:8]}..{result.head[:8]}: {sizes}; {effort(result)}"
+        return [*self._wrapped(headline(result), "", BOLD), self._paint(facts, DIM)]
+
+    def _removed(self, detail: _Detail) -> list[str]:
+        entries = self._sections.removed
+        lines = []
+        for place, entry in enumerate(entries[: detail.entries]):
+            if place not in self._excerpts:
+                self._excerpts[place] = self._branch.excerpt(entry.all_pieces)
+            lines += self._entry(entry, RED, entry.explanation)
+            lines += self._diff(self._excerpts[place], detail.diff_lines)
+        return self._section(sections.removed_title(self._result), lines, entries[detail.entries :])
+
+    def _refused(self, detail: _Detail) -> list[str]:
+        entries = self._sections.refused
+        lines = []
+        for entry in entries[: detail.entries]:
+            lines += self._entry(entry, YELLOW, entry.explanation)
+        return self._section(sections.REFUSED_TITLE, lines, entries[detail.entries :])
+
+    def _suggested(self, detail: _Detail) -> list[str]:
+        entries = self._sections.suggested
+        if not entries:
+            return []
+        lines = []
+        for of_one_kind in by_kind(entries[: detail.entries]).values():
+            for entry in of_one_kind:
+                lines += self._entry(entry, CYAN, entry.explanation, visible(entry.drop_flag))
+        lines = self._section(sections.SUGGESTED_TITLE, lines, entries[detail.entries :])
+        first = command_with(self._result, "--drop", entries[0].drop)
+        if len(entries) == 1:
+            return [*lines, self._command("  Take it", first)]
+        everything = command_for_all(self._result, entries)
+        return [*lines, self._command("  Take one", first), self._command("  Take all", everything)]
+
+    def _untested(self, detail: _Detail) -> list[str]:
+        entries = self._sections.untested
+        # Being untested is no sign of slop, so the other sections get the room first.
+        most = math.ceil(detail.entries / 2)
+        lines = []
+        for entry in entries[:most]:
+            if entry.kind == Verdict.UNTESTED:
+                place = self._place(entry)
+                room = max(self._paint.width - len(_COLOUR.sub("", place)) - 4, 20)
+                code = shorten(visible(entry.pieces[0].summary), room)
+                lines.append(f"  {place}  {self._paint(code, DIM)}")
+            else:
+                lines += self._entry(entry, YELLOW, entry.why)
+        return self._section(sections.UNTESTED_TITLE, lines, entries[most:])
+
+    def _section(self, title: str, lines: list[str], left_out: Sequence[Entry]) -> list[str]:
+        if not lines:
+            return []
+        if left_out:
+            self._is_shortened = True
+            size = count(sum(entry.lines for entry in left_out), "line")
+            rest = f"  and {len(left_out):,} more ({size})"
+            kinds = [f"{len(of)} {visible(kind)}" for kind, of in by_kind(left_out).items()]
+            if title != sections.UNTESTED_TITLE or left_out[0].kind == Reason.DELETED_FILE:
+                rest += f": {first_few(kinds)}"
+            lines = [*lines, self._paint(rest, DIM)]
+        return [self._paint(title, BOLD), *lines]
+
+    def _entry(self, entry: Entry, style: str, explanation: str, flag: str = "") -> list[str]:
+        """One line if all fits on it. Otherwise the explanation goes below."""
+        title = f"  {self._paint(visible(entry.kind), style)}  {self._place(entry)}"
+        if flag:
+            title += f"  {self._paint(flag, style)}"
+        explanation = shorten(visible(explanation), _LONGEST_EXPLANATION)
+        whole = f"{title}  {self._paint(explanation, DIM)}".rstrip()
+        if not flag and _rows_taken(whole, self._paint.width) == 1:
+            return [whole]
+        return [title, *self._wrapped(explanation, "      ", DIM)]
+
+    def _place(self, entry: Entry) -> str:
+        place = entry.location
+        if entry.within:
+            place += f" in {entry.within}"
+        if entry.lines > 1:
+            place += self._paint(f" ({entry.size})", DIM)
+        return place
+
+    def _diff(self, excerpt: Sequence[ExcerptLine], most: int) -> list[str]:
+        filled = [line for line in excerpt if line.text.strip()]
+        code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in filled[:most]))
+        lines = []
+        for line, text in zip(filled[:most], code.split("\n"), strict=False):
+            shown = shorten(f"    {line.sign} {visible(text.rstrip())}", self._paint.width - 16)
+            lines.append(self._paint(shown, _STYLE_BY_SIGN[line.sign]))
+        if len(filled) > most:
+            self._is_shortened = True
+            lines[-1] += self._paint(f"  … {len(filled) - most:,} more", DIM)
+        return lines
+
+    def _notes(self, notes: Sequence[Note]) -> list[str]:
+        seen: Counter[str] = Counter()
+        lines = []
+        for note in notes:
+            seen[note.kind] += 1
+            if seen[note.kind] <= _NOTES_OF_A_KIND:
+                lines += self._wrapped(f"! {visible(note.text)}", "", YELLOW)
+        for kind, number in seen.items():
+            if number > _NOTES_OF_A_KIND:
+                self._is_shortened = True
+                more = f"! And {number - _NOTES_OF_A_KIND:,} more of the kind {visible(kind)}."
+                lines.append(self._paint(more, YELLOW))
+        return lines
+
+    def _ending(self) -> list[str]:
+        result = self._result
+        lines = []
+        if self._is_shortened:
+            if result.applied_to:  # The same command would now see another branch.
+                removal = f"git diff {result.head[:8]} {result.commit[:8]}"
+                lines.append(self._command("All that went", removal))
+            if not result.applied_to or self._sections.suggested or self._sections.untested:
+                lines.append(
+                    self._command("The rest", command_with(result, "--format", "markdown"))
+                )
+        if result.applied_to:
+            lines.append(f"Written to {visible(result.applied_to)} ({result.commit[:8]}).")
+        elif any(note.kind == "not-kept" for note in result.notes):
+            lines.append("Nothing was changed.")  # No repository has the commit.
+        elif result.removed:
+            lines.append(f"Nothing was changed. The result is commit {result.commit[:8]}.")
+        if result.next_command:
+            label = "To undo" if "trim undo" in result.next_command else "Next"
+            lines.append(self._command(label, result.next_command))
+        return lines
+
+    def _command(self, label: str, command: str) -> str:
+        return f"{label}: {self._paint(visible(command), BOLD)}"
+
+    def _wrapped(self, text: str, indent: str, style: str) -> list[str]:
+        """In a pipe a sentence stays on one line, where a search can find it."""
+        if not self._paint.is_terminal:
+            return [self._paint(indent + text, style)] if text else []
+        # A command that is broken over lines cannot be copied. No visible text has a NUL.
+        joined = _CODE_SPAN.sub(lambda span: span[0].replace(" ", "\0"), text)
+        lines = textwrap.wrap(
+            joined,
+            self._paint.width,
+            initial_indent=indent,
+            subsequent_indent=indent or "  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return [self._paint(line.replace("\0", " "), style) for line in lines]
 
 
 def diff_lines(patch: bytes, paint: Painter) -> Iterator[str]:
-    in_header = in_binary = False
-    for raw in os.fsdecode(patch).removesuffix("\n").split("\n"):
-        line = visible(raw.removesuffix("\r"))
-        if line.startswith("diff --git "):
-            in_header, in_binary = True, False
-        elif line.startswith("@@"):
-            in_header = False
-        if in_header:
-            if not in_binary and not line.startswith("index "):
-                yield paint(line, DIM)
-            in_binary |= line == "GIT binary patch"
-        else:
-            yield paint(line, {"+": GREEN, "-": RED, "@": CYAN}.get(line[:1], ""))
+    """A patch in colour, without the lines that only git can read."""
+    for file in diffs.read_diff(patch):
+        for line in diffs.diff_lines(file.header.partition("\nGIT binary patch")[0]):
+            if not line.startswith("index "):
+                yield paint(visible(line), DIM)
+        for hunk in file.hunks:
+            for line in (hunk.header, *(one.sign + one.text for one in hunk.lines)):
+                yield paint(visible(line.removesuffix("\r")), _STYLE_BY_SIGN.get(line[0], ""))

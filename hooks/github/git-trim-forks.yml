@@ -20,7 +20,7 @@ jobs:
       github.event.workflow_run.conclusion == 'failure')
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: git-trim
           path: ${{ runner.temp }}/from-the-fork

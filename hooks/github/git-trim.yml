@@ -2,7 +2,7 @@
 name: git trim
 
 # Never pull_request_target: this job runs the branch's code. On pull_request a fork's token
-# cannot write, so its report goes to the job summary; git-trim-forks.yml makes it a comment.
+# cannot write: it gets annotations and the job summary, and git-trim-forks.yml adds the comment.
 on: pull_request
 
 permissions:
@@ -17,7 +17,7 @@ jobs:
   trim:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false # Or the tests could read the token in .git/config.
 

@@ -24,7 +24,9 @@ def pull(sloppy, forge):
 @pytest.fixture
 def spy(tmp_path):
     """A test command that also writes down its variables and the CI checkout's settings."""
-    script, seen = tmp_path / "spy.sh", tmp_path / "seen"
+    script, folder = tmp_path / "spy.sh", tmp_path / "seen"
+    folder.mkdir()
+    seen = folder / "log"
     script.write_text(f"#!/bin/sh\n(env; cat {tmp_path}/*/*/.git/config) >>{seen}\nexec {TEST}\n")
     script.chmod(0o755)
-    return SimpleNamespace(script=script, seen=seen.read_text)
+    return SimpleNamespace(script=script, folder=folder, seen=seen.read_text)

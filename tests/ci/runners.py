@@ -94,7 +94,7 @@ def shell(script, directory, variables):
     )
 
 
-def run_workflow(name, request, folder, fork=False, installed=True, **inputs):
+def run_workflow(name, request, folder, fork=False, installed=True, can_upload=True, **inputs):
     """The exit status and the log. Artifacts are shared through `folder`'s parent."""
     workflow = yaml.safe_load((GITHUB / name).read_text())
     trigger = workflow[True]  # YAML reads `on` as a truth value.
@@ -125,6 +125,9 @@ def run_workflow(name, request, folder, fork=False, installed=True, **inputs):
                     clone.git("config", "http.extraheader", f"AUTHORIZATION: basic {TOKEN}")
             case "actions/setup-python":
                 context[f"steps.{step['id']}.outputs.python-path"] = sys.executable
+            case "actions/upload-artifact" if not can_upload:
+                if not step.get("continue-on-error"):
+                    return 1, log
             case "actions/upload-artifact":
                 shutil.copytree(given["path"], artifacts / given["name"])
             case "actions/download-artifact":
@@ -143,14 +146,17 @@ def run_workflow(name, request, folder, fork=False, installed=True, **inputs):
     return 0, log
 
 
-def run_pipeline(request, folder, **project_variables):
-    """The last job's exit status, and the log. Every job receives every project variable."""
-
+def gitlab_template():
     class Loader(yaml.SafeLoader):
         pass
 
     Loader.add_constructor("!reference", lambda loader, node: loader.construct_sequence(node))
-    jobs = yaml.load((PROJECT / "hooks/gitlab/git-trim.gitlab-ci.yml").read_text(), Loader)
+    return yaml.load((PROJECT / "hooks/gitlab/git-trim.gitlab-ci.yml").read_text(), Loader)
+
+
+def run_pipeline(request, folder, **project_variables):
+    """The last job's exit status, and the log. Every job receives every project variable."""
+    jobs = gitlab_template()
     url = request.forge.url
     remote = url.replace("//", f"//gitlab-ci-token:{TOKEN}@") + "/acme/calc.git"
     variables = {
@@ -168,9 +174,9 @@ def run_pipeline(request, folder, **project_variables):
         **project_variables,
     }
     log = ""
-    for name in (name for name in jobs if not name.startswith(".")):
+    for name in ("git-trim", "git-trim-comment"):
         job, workspace = jobs[name], folder / name
-        if job.get("variables", {}).get("GIT_STRATEGY") != "none":
+        if job.get("variables", {}).get("GIT_STRATEGY") != "empty":
             request.check_out(workspace, remote)
         for needed in job.get("needs", ()):
             for path in jobs[needed]["artifacts"]["paths"]:

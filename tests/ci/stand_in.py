@@ -13,7 +13,8 @@ TOKEN = "stand-in-token-0123456789"
 BOT = {"id": 1, "type": "Bot"}
 PERSON = {"id": 2, "type": "User"}
 GITHUB = "/repos/acme/calc"
-GITLAB = "/api/v4/projects/(?:42|acme%2Fcalc)/merge_requests/7"
+GITLAB_REQUESTS = "/api/v4/projects/(?:42|acme%2Fcalc)/merge_requests"
+GITLAB = f"{GITLAB_REQUESTS}/7"
 
 
 class StandIn:
@@ -26,6 +27,7 @@ class StandIn:
         self.may_write = True
         self.comments, self.review_comments, self.reviews = [], [], []
         self.requests = []  # (method, path)
+        self.calls = []  # (method, path, query, body, answer), of the calls that succeeded
         self.faults = []  # (method, status, headers, whether the request still takes effect)
         self._ids = iter(range(1000, 10**6))
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -39,7 +41,7 @@ class StandIn:
         self._server.server_close()
 
     def add(self, to, author, **fields):
-        to.append({"id": next(self._ids), "user": author, "author": author, **fields})
+        to.append({"id": next(self._ids), "user": author, **fields})
         return to[-1]
 
     def fail(self, method, status, headers=None, takes_effect=False):
@@ -61,6 +63,8 @@ class StandIn:
             return 403, {"message": "Resource not accessible by integration"}, {}
         path, query = urlsplit(target).path, dict(parse_qsl(urlsplit(target).query))
         status, content = self._route(f"{method} {path}", query, body)
+        if status < 300:
+            self.calls.append((method, path, query, body, content))
         if not isinstance(content, list):
             return status, content, {}
         size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
@@ -83,10 +87,14 @@ class StandIn:
             return 200, [pull] if query.get("head") == "someone:agent" else []
         if matches(f"GET {GITHUB}/pulls/7"):
             return 200, pull
+        if matches(f"GET {GITLAB_REQUESTS}"):
+            return 200, [{"iid": 7, "sha": self.head}] if query["source_branch"] == "agent" else []
         if matches(f"GET {GITLAB}"):
             return 200, {"sha": self.head}
-        if matches(f"GET ({GITHUB}/issues/7/comments|{GITLAB}/notes)"):
+        if matches(f"GET {GITHUB}/issues/7/comments"):
             return 200, self.comments
+        if matches(f"GET {GITLAB}/notes"):
+            return 200, [{**comment, "author": comment["user"]} for comment in self.comments]
         if matches(f"POST ({GITHUB}/issues/7/comments|{GITLAB}/notes)"):
             return 201, self.add(self.comments, self.account, body=body["body"])
         if found := matches(rf"(?:PATCH {GITHUB}/issues/comments|PUT {GITLAB}/notes)/(\d+)"):

@@ -40,7 +40,7 @@ def saved(**fields):
 
 def test_one_command_fetches_trims_and_posts(pull, forge, clone, tmp_path, spy):
     variables = in_job(pull, tmp_path) | {"COPY_OF_IT": f"https://x:{TOKEN}@example.invalid"}
-    done = clone.cli("comment", "--test", spy.script, env=variables)
+    done = clone.cli("comment", "--test", spy.script, "--writable", spy.folder, env=variables)
     assert done.returncode == 0, done.stderr
     assert "GITHUB_RUN_ID" in spy.seen()
     assert TOKEN not in spy.seen() + done.stdout + done.stderr
@@ -55,7 +55,7 @@ def test_one_command_fetches_trims_and_posts(pull, forge, clone, tmp_path, spy):
 @pytest.mark.parametrize("event", ["pull_request_target", "workflow_run"])
 def test_a_forks_code_never_runs_beside_a_write_token(pull, clone, tmp_path, event):
     variables = in_job(pull, tmp_path, event, True)
-    done = clone.cli("comment", "--test", f"touch {tmp_path}/ran", env=variables)
+    done = clone.cli("comment", "--no-sandbox", "--test", f"touch {tmp_path}/ran", env=variables)
     assert done.returncode == 2
     assert "fork's code" in done.stderr
     assert not (tmp_path / "ran").exists()
@@ -64,7 +64,9 @@ def test_a_forks_code_never_runs_beside_a_write_token(pull, clone, tmp_path, eve
 def test_tests_never_run_beside_a_stored_token(pull, clone, tmp_path):
     (tmp_path / "credentials").write_text("[http]\nextraheader = AUTHORIZATION: basic c2VjcmV0\n")
     clone.git("config", "include.path", tmp_path / "credentials")
-    done = clone.cli("comment", "--test", f"touch {tmp_path}/ran", env=in_job(pull, tmp_path))
+    done = clone.cli(
+        "comment", "--no-sandbox", "--test", f"touch {tmp_path}/ran", env=in_job(pull, tmp_path)
+    )
     assert done.returncode == 2
     assert "persist-credentials: false" in done.stderr
     assert "c2VjcmV0" not in done.stderr
@@ -86,8 +88,46 @@ def test_what_the_tests_print_stays_out_of_the_saved_files(sloppy, tmp_path):
     done = sloppy.cli("comment", "main", "--test", test, "--save", tmp_path / "saved")
     assert done.returncode == 0, done.stderr
     texts = [path.read_text() for path in (tmp_path / "saved").iterdir()]
-    assert len(texts) == 3
+    assert len(texts) == 5
     assert "42-secret" not in "".join(texts)
+
+
+@pytest.mark.parametrize("ending", ["", " && false"])
+def test_a_secret_in_a_command_is_in_no_file_and_not_in_the_log(sloppy, tmp_path, ending):
+    test = f"export DATABASE_URL=postgres://app:hunter2-x9@db/x; env | grep DATA; {TEST}{ending}"
+    done = sloppy.cli("comment", "main", "--test", test, "--save", tmp_path / "saved")
+    texts = [path.read_text() for path in (tmp_path / "saved").iterdir()]
+    assert "DATABASE_URL" in "".join(texts)
+    assert "hunter2" not in "".join(texts) + done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("target", ["main", "release"])
+def test_a_gitlab_branch_pipeline_trims_only_the_requests_own_commits(pull, tmp_path, target):
+    origin, base = pull.origin, pull.fork_point
+    if target == "release":
+        base = origin.git("rev-parse", "agent~1")
+        merge = origin.git("commit-tree", "-p", base, "-p", "agent", "-m", "M", "agent^{tree}")
+        origin.git("update-ref", "refs/merge-requests/7/merge", merge)
+    clone = pull.check_out(tmp_path / "job", origin.path.as_uri())
+    variables = {
+        "GITLAB_CI": "true",
+        "CI_COMMIT_BRANCH": "agent",
+        "CI_COMMIT_SHA": pull.head,
+        "CI_DEFAULT_BRANCH": "main",
+        "CI_OPEN_MERGE_REQUESTS": "acme/calc!7",
+    }
+    assert clone.cli("comment", "--fetch-only", env=variables).returncode == 0
+    clone.git("remote", "set-url", "origin", tmp_path / "out-of-reach")
+    flags = ("--save", tmp_path / "saved", "--env", "dry-run", "--format", "json")
+    done = clone.cli("comment", *flags, env=variables)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["base"] == base
+
+
+def test_a_check_that_ran_out_of_budget_does_not_pass(post):
+    partial = saved(status="partial", pieces=[])
+    assert post(partial).returncode == 0
+    assert post(partial, "--check").returncode == 2
 
 
 def test_the_output_of_json_can_be_posted(sloppy, forge, post):
@@ -149,7 +189,7 @@ def test_bad_usage_names_the_cause(forge, post, flags, words):
 
 
 def test_outside_ci_the_request_must_be_named_before_any_test_runs(sloppy, tmp_path):
-    done = sloppy.cli("comment", "--test", f"touch {tmp_path}/ran")
+    done = sloppy.cli("comment", "--no-sandbox", "--test", f"touch {tmp_path}/ran")
     assert done.returncode == 2
     assert "--forge, --repo and --number" in done.stderr
     assert not (tmp_path / "ran").exists()

@@ -12,7 +12,9 @@ from git_trim.forge import client
 from git_trim.forge.job import Job
 from git_trim.forge.posting import publish
 from git_trim.forge.request import MARKER
-from reports.made_results import bare_result, large_result, piece, sloppy_result
+from git_trim.forge.saved import portable
+from git_trim.secrets import Secrets
+from reports.made_results import bare_result, large_result, mixed_result, piece, sloppy_result
 
 CLEAN = bare_result(pieces=[piece(verdict="needed", reason="tests-fail")])
 on_github = pytest.mark.parametrize("job", ["github"], indirect=True)
@@ -41,7 +43,7 @@ def job(request, forge, monkeypatch):
 
 
 def post(job, outcome=None, suggest=False):
-    publish(outcome or bare_result(), job, suggest)
+    publish(portable(outcome or bare_result(), Secrets()), job, suggest)
 
 
 def test_one_comment_is_updated_in_place(forge, job):
@@ -187,10 +189,42 @@ def test_a_large_result_fits_the_forge(forge, job):
 
 def test_the_command_to_run_is_ours_not_the_files(forge, job):
     untested = piece(verdict="untested", reason="tests-pass", removed=True)
-    post(job, bare_result(pieces=[untested], next_command="sh install.sh", applied_to="main"))
+    post(
+        job,
+        bare_result(
+            pieces=[untested],
+            next_command="sh install.sh",
+            command="sh install.sh",
+            applied_to="main",
+        ),
+    )
     body = forge.comments[0]["body"]
-    assert "git-trim-slop aaaaaaaaaaaa --test 'python check.py' --aggressive --apply" in body
+    assert "--test 'python check.py' --aggressive --commits cleanup --apply\n" in body
     assert "install.sh" not in body
+
+
+def test_a_refusal_names_its_test_but_not_what_that_printed(forge, job, repo):
+    result = mixed_result(repo)
+    forge.head = result.head
+    post(job, result)
+    body = forge.comments[0]["body"]
+    assert "Without it, `test_negative` fails." in body
+    assert "printed-by-the-test" not in body
+    assert "--commits cleanup --apply --drop id5\n" in body
+
+
+def test_a_secret_is_not_posted_and_a_masked_command_is_not_offered(forge, job):
+    post(job, bare_result(tests=("API_KEY=k3y-0f-0urs pytest", "mypy")))
+    body = forge.comments[0]["body"]
+    assert "k3y-0f-0urs" not in body
+    assert "git-trim-slop aaaaaaaaaaaa --commits cleanup --apply\n" in body
+
+
+@pytest.mark.parametrize("job", ["gitlab"], indirect=True)
+@pytest.mark.parametrize(("branch", "comments"), [("agent", 1), ("no-request", 0)])
+def test_a_branch_pipeline_finds_a_request_that_was_opened_meanwhile(forge, job, branch, comments):
+    post(replace(job, number=None, source=branch, head=forge.head))
+    assert len(forge.comments) == comments
 
 
 @on_github

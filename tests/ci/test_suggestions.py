@@ -3,8 +3,20 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from git_trim.forge.suggestions import Unsuggestable, make_suggestions
-from reports.made_results import committed_result, sloppy_result
+from git_trim.forge.suggestions import make_review
+from reports.made_results import (
+    CART,
+    committed_result,
+    finding,
+    mixed_result,
+    sloppy_result,
+    without_lines,
+)
+
+
+def make_suggestions(result):
+    review = make_review(result)
+    return review.suggestions, review.summary
 
 
 def accept_all(text, suggestions):
@@ -75,5 +87,27 @@ def test_if_one_cannot_be_exact_there_are_none(repo, base, tip, trimmed):
     result = committed_result(
         repo, {"e": "x\n", "f": base}, {"e": "x\ny\n", "f": tip}, {"e": "x\n", "f": trimmed or base}
     )
-    with pytest.raises(Unsuggestable):
-        make_suggestions(result)
+    review = make_review(result)
+    assert review.obstacle
+    assert not review.suggestions
+
+
+@pytest.mark.parametrize("lines", [(5,), (5, 8), (1, 10)])
+def test_one_click_takes_a_whole_suggested_finding(repo, lines):
+    trimmed = without_lines(CART, *lines)
+    patch = committed_result(repo, {}, {"cart.py": CART}, {"cart.py": trimmed}).removal_patch
+    review = make_review(mixed_result(repo, findings=(finding("id5", patch=patch),)))
+    [own] = [one for one in review.suggestions if one.body.startswith("**Suggested**")]
+    assert "It restates the code." in own.body
+    assert accept_all(CART, [own]) == trimmed
+    assert "by itself" in review.summary
+
+
+@pytest.mark.parametrize("trimmed", [{"cart.py": None}, {"cart.py": "", "other.py": ""}, {}])
+def test_what_no_click_can_take_names_its_flag(repo, trimmed):
+    tip = {"cart.py": CART, "other.py": "x\n"}
+    patch = committed_result(repo, {}, tip, trimmed).removal_patch
+    own = make_review(mixed_result(repo, findings=(finding("id5", patch=patch),))).suggestions[-1]
+    assert (own.first, own.last) == (5, 5)
+    assert "`--drop id5`" in own.body
+    assert "```" not in own.body

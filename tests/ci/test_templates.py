@@ -1,10 +1,11 @@
+import json
 import shutil
-import sysconfig
+from pathlib import Path
 
 import pytest
 import yaml
 
-from ci.runners import GITHUB, PLACEHOLDER, PROJECT, run_pipeline, run_workflow
+from ci.runners import GITHUB, PLACEHOLDER, PROJECT, gitlab_template, run_pipeline, run_workflow
 from ci.stand_in import TOKEN
 from support import FIXED, TEST, Repo
 
@@ -28,7 +29,11 @@ def test_actionlint_accepts_the_workflows_and_the_action(repo):
 
 def test_the_action_comments_from_a_shallow_merge_commit(pull, forge, tmp_path, spy):
     status, log = run_workflow(
-        "git-trim.yml", pull, tmp_path / "job", test=f"{spy.script}\n\ntrue\n"
+        "git-trim.yml",
+        pull,
+        tmp_path / "job",
+        test=f"{spy.script}\n\ntrue\n",
+        args=f"--writable {spy.folder}",
     )
     assert status == 0, log
     [comment] = forge.comments
@@ -62,6 +67,7 @@ def test_a_fork_gets_a_summary_and_then_a_comment(pull, forge, tmp_path):
     )
     assert status == 1, log
     assert "Can remove" in (tmp_path / "job/summary.md").read_text()
+    assert "::warning file=calc.py,line=2,endLine=2,title=git trim%3A " in log
     assert forge.comments == []
 
     forge.may_write = True
@@ -69,6 +75,18 @@ def test_a_fork_gets_a_summary_and_then_a_comment(pull, forge, tmp_path):
     assert status == 0, log
     assert "Can remove" in forge.comments[0]["body"]
     assert list((tmp_path / "second/workspace").iterdir()) == []
+
+
+def test_a_failed_upload_does_not_stop_the_comment(pull, forge, tmp_path):
+    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", can_upload=False, test=TEST)
+    assert status == 0, log
+    assert len(forge.comments) == 1
+
+
+def test_the_action_hands_on_the_reviewer(pull, tmp_path):
+    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", test=TEST, review="nobody")
+    assert status == 2
+    assert "nobody" in log
 
 
 def test_with_no_answer_the_action_says_why_and_fails(pull, forge, tmp_path):
@@ -84,7 +102,7 @@ def test_with_no_answer_the_action_says_why_and_fails(pull, forge, tmp_path):
 @pytest.fixture
 def offline_pip(monkeypatch):
     """pip really installs this project, but borrows its dependencies from this environment."""
-    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(pytest.__file__).parents[1]))
     for name in ("NO_INDEX", "NO_DEPS", "IGNORE_INSTALLED"):
         monkeypatch.setenv(f"PIP_{name}", "1")
     monkeypatch.setenv("PIP_NO_BUILD_ISOLATION", "0")  # pip reads this one backwards.
@@ -106,7 +124,7 @@ def test_the_gitlab_pipeline_comments_from_a_shallow_merge_commit(
         tmp_path / "pipeline",
         GIT_TRIM_SOURCE=str(PROJECT),
         GIT_TRIM_TOKEN=TOKEN,
-        GIT_TRIM_ARGS=f"--test {spy.script} --keep *.md",
+        GIT_TRIM_ARGS=f"--test {spy.script} --writable {spy.folder} --keep *.md",
         GIT_TRIM_CHECK="true",
     )
     assert status == 1, log
@@ -115,3 +133,14 @@ def test_the_gitlab_pipeline_comments_from_a_shallow_merge_commit(
     assert "CI_PROJECT_URL" in spy.seen()
     assert "[remote" in spy.seen()
     assert TOKEN not in spy.seen() + log
+    report = gitlab_template()["git-trim"]["artifacts"]["reports"]["codequality"]
+    issues = json.loads((tmp_path / "pipeline/git-trim" / report).read_text())
+    assert {issue["location"]["path"] for issue in issues} == {"calc.py", "repro.py"}
+
+
+def test_the_gitlab_template_can_neither_start_a_pipeline_nor_change_the_projects_own():
+    """GitLab makes no pipeline whose jobs are all in `.post`, so none is green without tests."""
+    template = gitlab_template()
+    assert not {"workflow", "stages", "default", "variables"} & template.keys()
+    for job in template.values():
+        assert (template.get(job.get("extends"), {}) | job)["stage"] == ".post"

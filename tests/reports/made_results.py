@@ -4,7 +4,16 @@ import os
 import subprocess
 from dataclasses import replace
 
-from git_trim.result import PieceResult, Reason, Result, Status, StepResult, Verdict
+from git_trim.result import (
+    FindingResult,
+    PieceResult,
+    Reason,
+    Result,
+    Status,
+    StepResult,
+    Strength,
+    Verdict,
+)
 from support import BROKEN, FIXED, SLOPPY
 
 
@@ -18,6 +27,12 @@ def piece(path="calc.py", added=(2,), deleted=(), verdict="slop", reason="debug"
         reason=Reason(reason),
         **values | fields,
     )
+
+
+def finding(*ids, rule="narration", strength="suggested", **fields):
+    values = {"drop": ids[0], "why": "It restates the code.", "along": (), "evidence": ""}
+    values["removed"] = False
+    return FindingResult(rule=rule, strength=Strength(strength), pieces=ids, **values | fields)
 
 
 def bare_result(**fields):
@@ -76,14 +91,72 @@ def sloppy_result(repo, **fields):
     )
 
 
+CART = """\
+import sys
+class Cart:
+    def total(self):
+        print("DEBUG", file=sys.stderr)
+        # Add up the prices
+        total = sum(self.prices)
+        assert total >= 0
+        self.seen = True
+        self.count += 1
+        return total
+"""
+
+
+def without_lines(text, *numbers):
+    lines = enumerate(text.splitlines(keepends=True), 1)
+    return "".join(line for number, line in lines if number not in numbers)
+
+
+def mixed_result(repo, **fields):
+    """One of each: a removal with a piece along, a suggestion, a refusal and an untested row."""
+
+    def line(number, *judgement, **more):
+        summary = CART.splitlines()[number - 1].strip()
+        within = "Cart.total" if number > 3 else None
+        values = {"id": f"id{number}", "summary": summary, "within": within} | more
+        return piece("cart.py", [number], [], *judgement, **values)
+
+    base, tip = {"cart.py": "class Cart:\n"}, {"cart.py": CART}
+    suggestion = committed_result(repo, base, tip, {"cart.py": without_lines(CART, 5)})
+    passes = "The tests pass without it."
+    refusal = "Without it, `test_negative` fails: AssertionError: printed-by-the-test"
+    pieces = [
+        line(1, "slop", "dead"),
+        line(3, "needed", "not-tried", evidence="Not tried."),
+        line(4, "slop", "debug", rule="debug-print"),
+        line(5, "needed", "structure", suggested=True, rule="narration"),
+        line(6, "untested", "blind"),
+        line(7, "needed", "tests-fail", evidence=refusal),
+        line(8, "untested", "tests-pass", evidence=passes),
+        line(9, "untested", "tests-pass", evidence=passes),
+    ]
+    sure = {"rule": "debug-print", "strength": "sure", "why": "Debug output.", "removed": True}
+    findings = (
+        finding("id4", along=("id1",), **sure),
+        finding("id7", drop="cart.py:7-7", rule=None, strength="chosen", why="", evidence=refusal),
+        finding("id5", patch=suggestion.removal_patch),
+    )
+    trimmed = {"cart.py": without_lines(CART, 1, 4)}
+    values = {"pieces": pieces, "findings": findings, "command": "git trim main"} | fields
+    return committed_result(repo, base, tip, trimmed, **values)
+
+
 def large_result(files=200):
     """Ten one-line pieces a file, no two neighbours alike."""
     kinds = [("slop", "dead"), ("untested", "tests-pass"), ("needed", "tests-fail")]
-    pieces, patch = [], ""
+    pieces, findings, patch = [], [], ""
     for path in (f"pkg/módulo_{number:04}.py" for number in range(files)):
         patch += f"diff --git a/{path} b/{path}\n@@ -0,0 +1,10 @@\n"
         for line in range(1, 11):
-            pieces.append(piece(path, [line], [], *kinds[line % 3]))
+            name = f"id{len(pieces)}"
+            pieces.append(piece(path, [line], [], *kinds[line % 3], id=name))
+            if line == 2:
+                findings.append(finding(name, rule=f"rule-{len(findings) % 7}"))
             patch += f"+value_{line} = compute('{path}')\n"
     data = os.fsencode(patch)
-    return bare_result(pieces=pieces, original_patch=data, patch=data, removal_patch=data)
+    return bare_result(
+        pieces=pieces, findings=tuple(findings), original_patch=data, removal_patch=data
+    )

@@ -3,7 +3,14 @@ from html.parser import HTMLParser
 from git_trim.report import html
 from git_trim.report.html import render_html
 from git_trim.result import Note, StepResult
-from reports.made_results import bare_result, committed_result, large_result, piece, sloppy_result
+from reports.made_results import (
+    bare_result,
+    committed_result,
+    finding,
+    large_result,
+    piece,
+    sloppy_result,
+)
 
 
 class Page(HTMLParser):
@@ -35,12 +42,12 @@ class Page(HTMLParser):
 def test_each_line_has_its_verdict_and_evidence(repo):
     page = Page(sloppy_result(repo))
     kind, text = page.block_with("DEBUG add")
-    assert kind == "block slop"
-    assert "slop: debug It prints a for debugging." in text
+    assert kind == "block removed"
+    assert "removed: debug It prints a for debugging." in text
     assert (
         page.block_with("return a - b")[0] == page.block_with("return a + b")[0] == "block needed"
     )
-    assert page.block_with("import calc")[0] == "block slop"
+    assert page.block_with("import calc")[0] == "block removed"
 
 
 def test_the_timeline_has_every_step_and_what_it_left():
@@ -54,13 +61,18 @@ def test_the_timeline_has_every_step_and_what_it_left():
 def test_a_piece_without_lines_is_shown(repo):
     binary = piece("shot.png", [], reason="scratch", summary="new binary file")
     result = committed_result(repo, {"a": ""}, {"shot.png": b"\0"}, {}, pieces=[binary])
-    assert Page(result).block_with("new binary file")[0] == "block slop"
+    assert Page(result).block_with("new binary file")[0] == "block removed"
 
 
 def test_other_peoples_text_stays_text():
     text = "\"'><script src=//example.com>`<img onerror=x>`</title>\udce9\x1b"
     result = bare_result(
-        pieces=[piece("f", [1], evidence=text, summary=text), piece(text, summary=text)],
+        pieces=[
+            piece("f", [1], evidence=text, summary=text),
+            piece(text, summary=text, id=text, within=text, rule=text),
+        ],
+        findings=(finding(text, rule=text, why=text),),
+        command=text,
         steps=(StepResult(text, text, None),),
         notes=(Note(text, text),),
         tests=(text,),

@@ -7,7 +7,14 @@ from markdown_it import MarkdownIt
 
 from git_trim.report.markdown import render_markdown
 from git_trim.result import Note
-from reports.made_results import bare_result, committed_result, large_result, piece, sloppy_result
+from reports.made_results import (
+    bare_result,
+    committed_result,
+    finding,
+    large_result,
+    piece,
+    sloppy_result,
+)
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 FRAGMENTS = [
@@ -24,25 +31,26 @@ def fences(text):
 def everywhere(text):
     patch = f" {text}\n+{text}\n".encode(errors="surrogateescape")
     return bare_result(
-        pieces=[piece(path=f"a{text}", evidence=f"So {text}", summary=f"a{text}")],
+        pieces=[
+            piece(path=f"a{text}", evidence=f"So {text}", summary=f"a{text}"),
+            piece(id=f"a{text}", within=f"a{text}", verdict="needed"),
+        ],
+        findings=(finding(f"a{text}", rule=f"a{text}", why=f"So {text}"),),
+        command=f"a{text}",
         notes=(Note("blind", f"So {text}"),),
         tests=(f"a{text}",),
-        patch=patch,
+        original_patch=patch,
         removal_patch=patch,
     )
 
 
-def test_the_report_gives_figures_reasons_and_both_diffs(repo):
+def test_the_report_gives_reasons_and_the_diff_of_what_goes(repo):
     result = sloppy_result(repo, next_command="git trim main --apply")
     text = render_markdown(result)
     assert text.startswith("### git trim: Can remove 2 of 4 changed lines (50%).")
-    assert "| +1 | debug | It prints `a` for debugging. |" in text
+    assert "| 1 | It prints `a` for debugging. |" in text
     assert "`repro.py:1`" in text
-    assert fences(text) == [
-        "git trim main --apply\n",
-        result.removal_patch.decode(),
-        result.patch.decode(),
-    ]
+    assert fences(text) == [result.removal_patch.decode(), "git trim main --apply\n"]
 
 
 def test_the_patch_as_displayed_makes_the_proposal(repo):
@@ -62,14 +70,14 @@ def test_a_patch_that_a_page_would_alter_is_not_offered(repo, line):
 
 
 def test_a_command_that_would_need_escapes_is_not_offered():
-    assert "Take it" not in render_markdown(bare_result(next_command="git trim --test 'a\nb'"))
+    assert "To take it" not in render_markdown(bare_result(next_command="git trim --test 'a\nb'"))
 
 
 def test_a_clean_result_has_nothing_to_take():
     text = render_markdown(bare_result(pieces=[piece(verdict="untested", reason="tests-pass")]))
     assert "No slop found" in text
-    assert "Kept, but untested" in text
-    assert "Take it" not in text
+    assert "Lacks a test" in text
+    assert "To take it" not in text
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join))
@@ -80,7 +88,7 @@ def test_other_peoples_text_stays_text(text):
     report.encode()
     assert not re.search(r"^(/|>>>)|[\r\x1b]|`{30}", report, re.MULTILINE)
     tokens = PARSER.parse(report)
-    assert sum(token.type == "td_open" for token in tokens) == 7
+    assert sum(token.type == "td_open" for token in tokens) == 9
     assert tokens[-2].content.startswith("`aaaaaaaa..bbbbbbbb`")  # No fence was left open.
     for token in tokens:
         if token.type == "html_block":
@@ -100,7 +108,7 @@ def test_two_thousand_pieces_fit_the_limit_and_say_what_is_missing(limit):
     listed = text.count("| dead |")
     assert f"No room here for {600 - listed} more" in text
     assert "git apply" not in text
-    assert re.sub(r"(?s)<details>.*?</details>", "", text).count("\n") < 70
+    assert re.sub(r"(?s)<details>.*?</details>", "", text).count("\n") < 90
 
 
 def test_without_a_limit_every_removal_is_listed():
@@ -114,6 +122,8 @@ def test_no_field_can_outgrow_the_limit():
         notes=(Note("blind", long),) * 50,
         tests=(long,) * 50,
         next_command="x" * 70_000,
-        patch=f"+{long}\n".encode() * 50,
+        findings=tuple(finding(long, rule=long, why=long) for _ in range(9)),
+        command="x" * 70_000,
+        removal_patch=f"+{long}\n".encode() * 50,
     )
     assert len(render_markdown(result, 65_000).encode()) <= 65_000

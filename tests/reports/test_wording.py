@@ -2,7 +2,7 @@ import pytest
 
 from git_trim.report import wording
 from git_trim.result import Status
-from reports.made_results import bare_result, piece
+from reports.made_results import bare_result, finding, piece
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,20 @@ from reports.made_results import bare_result, piece
         ({"pieces": [piece(added=[])]}, "Can remove 1 piece; the line count stays the same."),
         (
             {"pieces": [piece(verdict="needed")], "status": Status.PARTIAL},
-            "No slop found in 1 changed line. The budget ran out, so there may be more.",
+            "The budget ran out before any of 1 changed line could be removed.",
+        ),
+        ({"pieces": [piece(verdict="needed")]}, "No slop found in 1 changed line."),
+        (
+            {"pieces": [piece(verdict="needed")], "findings": (finding("a"), finding("b"))},
+            "Nothing goes from 1 changed line as it stands. 2 suggestions to decide on.",
+        ),
+        (
+            {"pieces": [piece(verdict="needed")], "findings": (finding("a", strength="sure"),)},
+            "Nothing goes from 1 changed line as it stands. 1 sure finding could not be removed.",
+        ),
+        (
+            {"findings": (finding("a", strength="chosen"),)},
+            "Can remove 1 of 1 changed line (100%). 1 choice could not be taken.",
         ),
     ],
 )
@@ -43,27 +56,3 @@ def test_headline(fields, expected):
 )
 def test_location(fields, expected):
     assert wording.location([piece(**fields)]) == expected
-
-
-def test_only_neighbours_with_the_same_story_share_a_row():
-    pieces = [
-        piece(added=[1]),
-        piece(added=[2], deleted=[1]),
-        piece(added=[3], verdict="needed"),
-        piece(added=[4]),
-        piece(added=[5], evidence="Another reason."),
-    ]
-    rows = wording.removed_rows(bare_result(pieces=pieces))
-    assert [(row.location, row.size) for row in rows] == [
-        ("calc.py:1-2", "+2 -1"),
-        ("calc.py:4", "+1"),
-        ("calc.py:5", "+1"),
-    ]
-
-
-def test_a_deleted_file_leads_the_untested_rows():
-    pieces = [
-        piece(verdict="untested", reason="tests-pass"),
-        piece("setup.py", [], [1], "untested", "deleted-file"),
-    ]
-    assert wording.untested_rows(bare_result(pieces=pieces))[0].first.path == "setup.py"
