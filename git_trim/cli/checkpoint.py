@@ -32,9 +32,9 @@ _NEEDS = {"status": "test", "with-scripts": "note"}
 def command(args: list[str], prog_name: str) -> None:
     atexit.register(gc.freeze)  # Python's last collection takes as long as two calls of git.
     if args[:1] == ["--agent-event"]:  # Whatever follows: a usage error would block the agent.
-        from git_trim.hooks.agent_events import record_agent_event
+        from git_trim.hooks.agents.recording import answer_hook
 
-        return record_agent_event()
+        return answer_hook(with_feedback="--feedback" in args)
     options, operand = _parse(args) if args else ({}, None)
     if "help" in options:
         click_command()(["--help"], prog_name=prog_name)

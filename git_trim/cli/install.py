@@ -10,12 +10,13 @@ from git_trim.errors import TrimError
 from git_trim.git.command import Git
 from git_trim.git.repository import Repository
 from git_trim.hooks import GIT_HOOKS
-from git_trim.hooks.agents import AGENTS, Agent, add_recorder
+from git_trim.hooks.agents import AGENTS
+from git_trim.hooks.agents.installing import add_hooks, hooks_file
 from git_trim.hooks.launcher import remember_program
 from git_trim.hooks.rival import rival_warning
 from git_trim.hooks.scripts import add_to_hook, hook_path
 
-hook_argument = click.argument("hook", type=click.Choice([*GIT_HOOKS, *AGENTS]))
+hook_argument = click.argument("hook", type=click.Choice([*GIT_HOOKS, *sorted(AGENTS)]))
 user_option = click.option("--user", is_flag=True, help="For an agent: in all your projects.")
 
 
@@ -24,12 +25,12 @@ user_option = click.option("--user", is_flag=True, help="For an agent: in all yo
 @user_option
 @click.option("--push-notes", is_flag=True, help="For pre-push: also push the commits' notes.")
 def command(hook: str, user: bool, push_notes: bool) -> None:
-    """Add a git hook that checks for slop, or agent hooks that record checkpoints."""
+    """Add a git hook that checks for slop, or an agent's hooks for checkpoints and feedback."""
     check_scope(hook, user)
     if push_notes and hook != "pre-push":
         raise click.UsageError("--push-notes goes with pre-push.")
     if hook in AGENTS:
-        _install_recorder(AGENTS[hook], None if user else Repository())
+        _install_agent(hook, None if user else Repository())
     else:
         _install_git_hook(Repository(), hook, " --push-notes" if push_notes else "")
     if warning := rival_warning():
@@ -54,17 +55,18 @@ def _is_shared(repository: Repository, path: Path) -> bool:
     return not any(map(path.is_relative_to, (repository.root, repository.common_dir)))
 
 
-def _install_recorder(agent: Agent, repository: Repository | None) -> None:
-    path = agent.path(repository.root if repository else None)
-    add_recorder(agent, path)
-    click.echo(f"Added the recorder to {path}. {agent.advice}".strip())
+def _install_agent(name: str, repository: Repository | None) -> None:
+    agent = AGENTS[name]
+    path = hooks_file(agent, repository.root if repository else None)
+    add_hooks(agent, path)
+    click.echo(f"Added checkpoints and feedback to {path}. {agent.ADVICE}".strip())
     if repository is None:
-        return remember_program(Git("."), "--global")
+        remember_program(Git("."), "--global")
+        return
     remember_program(repository.git, "--local")
-    # The recorder also writes notes, only later, so this hook is not worth a failure or a surprise.
+    # The next checkpoint also writes the notes, so this hook is not worth a failure or a surprise.
     try:
         if not _is_shared(repository, hook_path(repository, "post-commit")):
             _install_git_hook(repository, "post-commit")
     except TrimError as error:
         click.echo(f"No post-commit hook was added. {error.cause}", err=True)
-    return None

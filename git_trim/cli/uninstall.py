@@ -9,7 +9,8 @@ import click
 from git_trim.cli.install import check_scope, hook_argument, user_option
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
-from git_trim.hooks.agents import AGENTS, has_recorder, remove_recorder
+from git_trim.hooks.agents import AGENTS
+from git_trim.hooks.agents.installing import has_hooks, hooks_file, remove_hooks
 from git_trim.hooks.scripts import hook_path, remove_from_hook
 
 
@@ -22,12 +23,16 @@ def command(hook: str, user: bool) -> None:
     if hook not in AGENTS:
         path = hook_path(Repository(), hook)
         removed = remove_from_hook(path)
-    elif user:
-        removed = remove_recorder(path := AGENTS[hook].path(None))
     else:
-        repository = Repository()
-        removed = remove_recorder(path := AGENTS[hook].path(repository.root))
-        if removed and not any(has_recorder(one.path(repository.root)) for one in AGENTS.values()):
-            with suppress(TrimError):  # Hooks are turned off.
-                remove_from_hook(hook_path(repository, "post-commit"))
+        repository = None if user else Repository()
+        path = hooks_file(AGENTS[hook], repository.root if repository else None)
+        removed = remove_hooks(AGENTS[hook], path)
+        if removed and repository:
+            _remove_unused_post_commit(repository)
     click.echo(f"Removed git trim from {path}." if removed else f"git trim is not in {path}.")
+
+
+def _remove_unused_post_commit(repository: Repository) -> None:
+    if not any(has_hooks(hooks_file(agent, repository.root)) for agent in AGENTS.values()):
+        with suppress(TrimError):  # Git's hooks are turned off.
+            remove_from_hook(hook_path(repository, "post-commit"))
