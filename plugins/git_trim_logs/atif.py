@@ -49,12 +49,12 @@ def _trajectory(document: Record, folder: Path, seen: set[str], depth: int) -> I
             result = next((r for r in results if r["source_call_id"].text in ids), Record())
             _read_call(calls, call, result, step["extra"]["cwd"].text or calls.directory)
         for reference in (ref for result in results for ref in result["subagent_trajectory_ref"]):
-            yield from calls.finished()
+            yield from (event for _, event in calls.finished())
             calls.by_id.clear()
             name = reference["trajectory_id"].text
             path = reference["trajectory_path"].text.rpartition("/")[2]
             yield from follow(name if name in children else path, children.get(name, Record()))
-    yield from calls.finished()
+    yield from (event for _, event in calls.finished())
     if name := document["continued_trajectory_ref"].text:
         yield from follow(name.rpartition("/")[2], Record())
 

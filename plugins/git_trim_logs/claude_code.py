@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from sys import intern
 
 from git_trim import EditCall, Event, LogFile, Record, ShellCall, TextEdit
 
-from .sessions import Timed, agent_home, interleave, is_within, newest_first
+from .sessions import Timed, agent_home, interleave, is_within, newest_first, unknown_call
 
 FORMAT = "claude-code"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _MAX_FOLDER_NAME = 200
+_NO_STATUS = ("backgroundTaskId", "interrupted", "returnCodeInterpretation")
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,16 @@ class ToolUse:
         if self.name in EDIT_TOOLS:
             ok = not is_error and not result["staged"]
             return EditCall(self._edits(result), ok, self.directory, self.id)
-        failed = re.match(r"(?:Error: )?Exit code (\d{1,3})", text) if is_error else None
-        unknown = ("backgroundTaskId", "interrupted", "returnCodeInterpretation")
-        is_unknown = (
-            is_error or self.arguments["run_in_background"] or any(result[k] for k in unknown)
-        )
-        status = int(failed[1]) if failed else None if is_unknown else 0
-        ran = bool(failed) or not is_error
-        return ShellCall(self.arguments["command"].text, status, text, self.directory, ran, self.id)
+        command = self.arguments["command"].text
+        exited = re.match(r"(?:Error: )?Exit code (\d{1,3})", text)
+        if is_error and not exited:  # It was refused or cancelled.
+            return ShellCall(command, None, text, self.directory, False, self.id)
+        status: int | None = 0
+        if is_error and exited:
+            status = int(exited[1])
+        elif self.arguments["run_in_background"] or any(result[sign] for sign in _NO_STATUS):
+            status = None
+        return ShellCall(command, status, text, self.directory, True, self.id)
 
     def _edits(self, result: Record) -> tuple[TextEdit, ...]:
         given = self.arguments
@@ -71,30 +75,38 @@ def read(log: LogFile) -> Iterator[Event]:
 
 
 def latest_log(root: Path) -> Path | None:
-    projects = agent_home("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
-    name = re.sub("[^A-Za-z0-9]", "-", str(root))[:_MAX_FOLDER_NAME]
-    for path in newest_first(projects.glob(f"{name}*/*.jsonl")):
-        log = LogFile(path)
-        directory = next((r["cwd"].text for r in log.records() if r["cwd"]), "")
-        if not path.name.startswith("agent-") and is_within(directory, root) and _edits(log):
-            return path
+    """A session that enters a worktree takes its log along, so where it began does not count."""
+    for path in newest_first(path for folder in _folders(root) for path in folder.glob("*.jsonl")):
+        if not path.name.startswith("agent-"):
+            edits = (event for event in read(LogFile(path)) if isinstance(event, EditCall))
+            if any(is_within(edit.directory, root) for edit in edits):
+                return path
     return None
 
 
-def _edits(log: LogFile) -> bool:
-    """The newest session is often one that only asked a question, or only ran git trim."""
-    return any(isinstance(event, EditCall) for event in read(log))
+def _folders(root: Path) -> list[Path]:
+    """Those of the directories in the checkout, and of the checkout that it is a worktree in."""
+    projects = agent_home("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
+    folders = list(projects.glob(f"{_folder_name(root)}*"))
+    folders += [projects / _folder_name(up) for up in root.parents if (up / ".git").exists()]
+    if chosen := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME"):
+        folders.append(projects / chosen)
+    return folders
+
+
+def _folder_name(directory: Path) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", str(directory))[:_MAX_FOLDER_NAME]
 
 
 def _sub_agents(log: LogFile) -> list[LogFile]:
     folder = log.path.parent
     own_folder = folder / log.path.name.partition(".")[0] / "subagents"
     session = next((record["sessionId"].text for record in log.head if record["sessionId"]), "")
-    beside = (LogFile(path) for path in sorted(folder.glob("agent-*.jsonl")) if path != log.path)
-    return [
-        *map(LogFile, sorted(own_folder.rglob("agent-*.jsonl"))),
-        *(other for other in beside if other.first["sessionId"].text == session),
-    ]
+    paths = sorted(own_folder.rglob("agent-*.jsonl"))
+    for path in sorted(folder.glob("agent-*.jsonl")):  # Older versions keep them beside the log.
+        if path != log.path and LogFile(path).first["sessionId"].text == session:
+            paths.append(path)
+    return [log.part(path) for path in paths]
 
 
 def _session(log: LogFile) -> Iterator[Timed]:
@@ -103,15 +115,18 @@ def _session(log: LogFile) -> Iterator[Timed]:
     for outer in log.records():
         record = outer["data"]["message"] if "data" in outer else outer
         for block in record["message"]["content"]:
+            name = block["name"].text
             if "tool_use_id" in block:
                 if use := waiting.pop(block["tool_use_id"].text, None):
                     time = outer["timestamp"].text or time
                     is_error, text = bool(block["is_error"]), block["content"].text
                     result = record["toolUseResult"] or record["tool_use_result"]
                     yield time, use.answered(is_error, text, result)
-            elif (name := block["name"].text) == "Bash" or name in EDIT_TOOLS:
+            elif name == "Bash" or name in EDIT_TOOLS:
                 use = ToolUse(block["id"].text, name, block["input"], intern(outer["cwd"].text))
                 waiting[use.id] = use
+            elif name and (unknown := unknown_call(name, block["input"])):
+                yield time, unknown
     for use in waiting.values():
         if use.name == "Bash":
             yield time, use.answered(True, "", Record())

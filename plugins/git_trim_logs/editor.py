@@ -1,4 +1,4 @@
-"""`str_replace_editor`, the edit tool that SWE-agent and OpenHands share."""
+"""`str_replace_editor`, the edit tool that SWE-agent, OpenHands and Copilot share."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from git_trim import Record, TextEdit
 _DONE = re.compile(r"\s*(?:File created successfully|The file .* has been edited|Last edit to )")
 
 
-def editor_edit(given: Record) -> TextEdit | None:
-    """None for `view`."""
-    path, command, new = given["path"].text, given["command"].text, given["new_str"].text
+def editor_edit(given: Record, command: str = "") -> TextEdit | None:
+    """None for `view`. `command` is for an agent that has a tool for each."""
+    path, new = given["path"].text, given["new_str"].text
+    command = command or given["command"].text
     if command == "create":
         return TextEdit(path, new=given["file_text"].text, whole=True)
     if command == "str_replace":

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from git_trim import EditCall, Event, LogFile, Record, ShellCall, TextEdit
 
-from .sessions import Timed, interleave
+from .sessions import (
+    Timed,
+    agent_home,
+    has_edits,
+    interleave,
+    is_within,
+    newest_first,
+    unknown_call,
+)
 
 FORMAT = "gemini-cli"
+# Such as "Command was automatically cancelled" and "Command moved to background".
+_UNFINISHED = re.compile(r"\A(<untrusted_context>\s*)?Command [a-z]|^Signal: (?!0\b)\w", re.MULTILINE)
 
 
 def recognises(log: LogFile) -> bool:
@@ -20,7 +33,20 @@ def read(log: LogFile) -> Iterator[Event]:
     session = log.head[0]["sessionId"].text
     folder = log.path.parent / session
     sub_agents = sorted(folder.glob("*.jsonl")) if re.fullmatch(r"[\w-]{1,99}", session) else []
-    return interleave(map(_session, (log, *map(LogFile, sub_agents))))
+    return interleave(map(_session, (log, *map(log.part, sub_agents))))
+
+
+def latest_log(root: Path) -> Path | None:
+    projects = agent_home("GEMINI_CLI_HOME", "~") / ".gemini/tmp"
+    folders = [projects / hashlib.sha256(os.fsencode(root)).hexdigest()]  # In older versions.
+    for marker in projects.glob("*/.project_root"):
+        if is_within(os.fsdecode(marker.read_bytes()).strip(), root):
+            folders.append(marker.parent)
+    for path in newest_first(path for folder in folders for path in folder.glob("chats/session-*")):
+        log = LogFile(path)
+        if recognises(log) and has_edits(read(log)):
+            return path
+    return None
 
 
 def _session(log: LogFile) -> list[Timed]:
@@ -30,36 +56,52 @@ def _session(log: LogFile) -> list[Timed]:
         for message in record["messages"] or record["$set"]["messages"] or [record]:
             for call in message["toolCalls"]:
                 if event := _event(call):
-                    calls[event.id or str(len(calls))] = message["timestamp"].text, event
+                    calls[call["id"].text or str(len(calls))] = message["timestamp"].text, event
     return list(calls.values())
 
 
-def _event(call: Record) -> EditCall | ShellCall | None:
-    name, given, status = call["name"].text, call["args"], call["status"].text
+def _event(call: Record) -> Event | None:
+    name, status = call["name"].text, call["status"].text
     if name == "run_shell_command":
-        responses = (part["functionResponse"]["response"] for part in call["result"])
-        output = "\n".join(response["output"].text for response in responses)
-        codes = re.findall(r"^Exit Code: (\S+)", output, re.MULTILINE) or ["0"]
-        is_known = re.fullmatch("[0-9]{1,3}", codes[-1]) and not given["is_background"]
-        return ShellCall(
-            given["command"].text,
-            int(codes[-1]) if is_known else None,
-            re.sub(r"(?m)^Process Group PGID: .*", "", output),
-            given["dir_path"].text or given["directory"].text,
-            status == "success",
-            call["id"].text,
-        )
-    if name not in ("replace", "write_file") or status not in ("success", "error", "cancelled"):
+        return _shell_call(call)
+    if name not in ("replace", "write_file"):
+        return unknown_call(name, call["args"])
+    if status not in ("success", "error", "cancelled"):
         return None
-    path, shown = given["file_path"].text, call["resultDisplay"]
+    return EditCall((_edit(call),), status == "success", id=call["id"].text)
+
+
+def _shell_call(call: Record) -> ShellCall:
+    given = call["args"]
+    responses = (part["functionResponse"]["response"] for part in call["result"])
+    report = "\n".join(response["output"].text for response in responses)
+    status = None if given["is_background"] else _exit_status(report)
+    return ShellCall(
+        given["command"].text,
+        status,
+        "" if status is None else re.sub(r"(?m)^Process Group PGID: .*", "", report),
+        given["dir_path"].text or given["directory"].text,
+        call["status"].text == "success",
+        call["id"].text,
+    )
+
+
+def _exit_status(report: str) -> int | None:
+    if _UNFINISHED.search(report):
+        return None
+    stated = re.findall(r"(?m)^Exit Code: (\S+)", report)
+    if not stated:
+        return 0  # A zero is left out.
+    return int(stated[-1]) if re.fullmatch("[0-9]{1,3}", stated[-1]) else None
+
+
+def _edit(call: Record) -> TextEdit:
+    given, shown = call["args"], call["resultDisplay"]
+    path = given["file_path"].text
     if "newContent" in shown:  # Matching is fuzzy, so the arguments do not determine the result.
-        edit = TextEdit(path, shown["originalContent"].text, shown["newContent"].text, whole=True)
-    elif name == "write_file":
-        edit = TextEdit(path, new=given["content"].text, whole=True)
-    else:
-        old, many = (
-            given["old_string"].text,
-            given["allow_multiple"] or given["expected_replacements"],
-        )
-        edit = TextEdit(path, old, given["new_string"].text, whole=not old, everywhere=bool(many))
-    return EditCall((edit,), status == "success", id=call["id"].text)
+        return TextEdit(path, shown["originalContent"].text, shown["newContent"].text, whole=True)
+    if call["name"].text == "write_file":
+        return TextEdit(path, new=given["content"].text, whole=True)
+    old, new = given["old_string"].text, given["new_string"].text
+    everywhere = bool(given["allow_multiple"] or given["expected_replacements"])
+    return TextEdit(path, old, new, whole=not old, everywhere=everywhere)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 FILE = ".gemini/settings.json"
 ADVICE = ""
+# Such as "Command was automatically cancelled" and "Command moved to background".
+_UNFINISHED = r"(?m)\A(<untrusted_context>\s*)?Command [a-z]|^Signal: (?!0\b)\w"
 _EVENTS = {
     "BeforeAgent": START,
     "BeforeTool": BEFORE_TEST,
@@ -48,14 +50,14 @@ def ending(payload: Payload) -> tuple[int | None, str]:
     response = table(payload.get("tool_response"))
     report = text(response.get("llmContent"))
     output = re.sub(r"(?m)^Process Group PGID: .*", "", report)
-    # Only a command that ran to its end is reported as "Output: ...", and a zero is left out.
-    finished = re.match(r"(<untrusted_context>\s*)?Output: ", report)
-    if not finished or re.search(r"(?m)^Signal: \w", report):
+    if re.search(_UNFINISHED, report) or payload["tool_input"].get("is_background"):
         return None, ""
     statuses = re.findall(r"(?m)^Exit Code: (\d{1,3})\b", report)
     if statuses:
         return int(statuses[-1]), output
-    return None if response.get("error") else 0, output
+    if response.get("error"):
+        return None, output
+    return 0, output  # A zero is left out.
 
 
 def send_back(message: str) -> Payload:

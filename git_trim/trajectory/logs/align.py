@@ -83,6 +83,7 @@ def _trajectory(log: Log, activity: Activity, timeline: Timeline) -> Trajectory:
         failed_edits=activity.failed_edits,
         commands=activity.commands,
         first_runs=timeline.first_runs,
+        remarks=list(log.remarks),
     )
 
 

@@ -70,7 +70,14 @@ class Submission:
     patch: str
 
 
-Event = EditCall | ShellCall | Snapshot | Submission
+@dataclass(frozen=True, slots=True)
+class UnknownCall:
+    """A command that was given to a tool which the reader does not know. The user is told."""
+
+    tool: str
+
+
+Event = EditCall | ShellCall | Snapshot | Submission | UnknownCall
 
 
 @dataclass
@@ -78,12 +85,13 @@ class Log:
     format: str
     events: list[EditCall | ShellCall | Snapshot] = field(default_factory=list)  # Oldest first.
     patch: str = ""  # The submission, if there is one; it may change a file more than once.
+    remarks: list[str] = field(default_factory=list)  # What was passed over, a sentence each.
 
 
 class LogReader(Protocol):
     """Reads one format. A module with these three names will do.
 
-    For `--log auto` it may also have `latest_log(root: Path) -> Path | None`.
+    For `--log auto` it may also have `latest_log(root: Path) -> Path | LogFile | None`.
     """
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
 from itertools import islice
@@ -42,8 +42,9 @@ class Record:
         return bool(self.value)
 
     def items(self) -> Iterator[tuple[str, Record]]:
-        for key, value in self.value.items() if type(self.value) is dict else ():
-            yield key, Record(value)
+        if type(self.value) is dict:
+            for key, value in self.value.items():
+                yield key, Record(value)
 
     @property
     def number(self) -> int | None:
@@ -70,23 +71,33 @@ class LogFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        #: The file and the number of each line that was passed over, because it is not JSON.
+        self.damaged: set[tuple[Path, int]] = set()
+        self._all_values: list[Any] | None = None
 
-    @cached_property
-    def _opening(self) -> tuple[list[Any], bool]:
-        """The first values, and whether they are all."""
-        values: list[Any] = []
-        total = 0
-        for value, size in self._values():
-            values.append(value)
-            if len(values) == _HEAD_RECORDS or total > _HEAD_CHARACTERS:
-                return values, False
-            total += size
-        return values, True
+    def part(self, path: Path) -> LogFile:
+        """Another file of the same log, such as a sub-agent's."""
+        other = LogFile(path)
+        other.damaged = self.damaged
+        return other
 
     @property
+    def modified(self) -> float:
+        return self.path.stat().st_mtime
+
+    @cached_property
     def head(self) -> list[Record]:
         """The first records: enough to tell the format by."""
-        return list(islice(_flatten(self._opening[0]), _HEAD_RECORDS))
+        values: list[Any] = []
+        characters = 0
+        for value, size in self._values():
+            values.append(value)
+            if len(values) == _HEAD_RECORDS or characters > _HEAD_CHARACTERS:
+                break
+            characters += size
+        else:
+            self._all_values = values  # So a log that is one large document is parsed only once.
+        return list(islice(_flatten(values), _HEAD_RECORDS))
 
     @property
     def first(self) -> Record:
@@ -95,29 +106,39 @@ class LogFile:
 
     def records(self) -> Iterator[Record]:
         """Each line, or the one document, or the members of a list. A folder has none."""
-        values, is_all = vars(self).get("_opening", ([], False))
-        return _flatten(values if is_all else (value for value, _ in self._values()))
+        return _flatten(self._all_values or (value for value, _ in self._values()))
 
     def text(self) -> str:
         with self._open() as stream:
             return self._checked(stream.read(MAX_RECORD_CHARACTERS))
 
     def _values(self) -> Iterator[tuple[Any, int]]:
+        """Each JSON value, with its length in characters."""
         if self.path.is_dir():
             return
         with self._open() as stream:
-            first = True
-            while line := self._checked(stream.readline(MAX_RECORD_CHARACTERS)):
+            lines = iter(lambda: self._checked(stream.readline(MAX_RECORD_CHARACTERS)), "")
+            is_first = True
+            for number, line in enumerate(lines, 1):
+                if line.isspace():
+                    continue
                 value = _parse(line)
-                if value is None and first and line.lstrip().startswith(("{", "[")):
-                    # An indented document, unless the first of many lines is damaged.
-                    second = stream.readline(MAX_RECORD_CHARACTERS)
-                    if type(value := _parse(second)) is not dict or second[:1].isspace():
-                        rest = stream.read(MAX_RECORD_CHARACTERS)
-                        value = _parse(self._checked(line + second + rest))
-                first = first and line.isspace()
+                if value is None and is_first and line.lstrip().startswith(("{", "[")):
+                    value = self._rest_of_document(line, stream)
+                is_first = False
                 if type(value) in (dict, list):
                     yield value, len(line)
+                else:
+                    self.damaged.add((self.path, number))
+
+    def _rest_of_document(self, first: str, stream: IO[str]) -> Any:
+        """A first line that is not JSON opens an indented document, unless it is just damaged."""
+        second = stream.readline(MAX_RECORD_CHARACTERS)
+        record = _parse(second)
+        if type(record) is dict and not second[:1].isspace():
+            self.damaged.add((self.path, 1))
+            return record
+        return _parse(self._checked(first + second + stream.read(MAX_RECORD_CHARACTERS)))
 
     def _open(self) -> IO[str]:
         opener = import_module(_OPENERS.get(self.path.suffix, "io")).open
@@ -143,6 +164,9 @@ def _parse(text: str) -> Any:
         return None
 
 
-def _flatten(values: Iterator[Any] | list[Any]) -> Iterator[Record]:
+def _flatten(values: Iterable[Any]) -> Iterator[Record]:
     for value in values:
-        yield from map(Record, value if type(value) is list else (value,))
+        if type(value) is list:
+            yield from map(Record, value)
+        else:
+            yield Record(value)
