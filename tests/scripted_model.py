@@ -254,9 +254,9 @@ def _start_in_new_network(descriptor, argv):
     set_flags, up = 0x8914, 1
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, set_flags, struct.pack("16sH22x", b"lo", up))
-    with socket.create_server(("127.0.0.1", PORT)) as listener:
-        with socket.socket(fileno=descriptor) as test:
-            socket.send_fds(test, [b"!"], [listener.fileno()])
+    listener = socket.create_server(("127.0.0.1", PORT))
+    with listener, socket.socket(fileno=descriptor) as test:
+        socket.send_fds(test, [b"!"], [listener.fileno()])
     os.execvp(argv[0], argv)
 
 

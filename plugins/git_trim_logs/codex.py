@@ -13,7 +13,14 @@ from git_trim import EditCall, Event, LogFile, Record, ShellCall, TextEdit, edit
 
 from .apply_patch import edits_in_patch
 from .sessions import (
-    Timed, agent_home, has_edits, interleave, is_within, joined, newest_first, unknown_call
+    Timed,
+    agent_home,
+    has_edits,
+    interleave,
+    is_within,
+    joined,
+    newest_first,
+    unknown_call,
 )
 
 FORMAT = "codex"

@@ -1,4 +1,4 @@
-"""Cursor: a transcript, which has calls but no results, or the output of its CLI, which has both."""
+"""Cursor: a transcript, which has calls but no results, or its CLI's output, which has both."""
 
 from __future__ import annotations
 

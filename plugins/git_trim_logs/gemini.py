@@ -22,7 +22,9 @@ from .sessions import (
 
 FORMAT = "gemini-cli"
 # Such as "Command was automatically cancelled" and "Command moved to background".
-_UNFINISHED = re.compile(r"\A(<untrusted_context>\s*)?Command [a-z]|^Signal: (?!0\b)\w", re.MULTILINE)
+_UNFINISHED = re.compile(
+    r"\A(<untrusted_context>\s*)?Command [a-z]|^Signal: (?!0\b)\w", re.MULTILINE
+)
 
 
 def recognises(log: LogFile) -> bool:

@@ -1,4 +1,4 @@
-"""OpenCode: an exported session, the output of `run --format json`, or a session in its database."""
+"""OpenCode: an export, the output of `run --format json`, or a session in its database."""
 
 from __future__ import annotations
 

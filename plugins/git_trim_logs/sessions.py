@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
 
-from git_trim import EditCall, Event, Record, UnknownCall
+from git_trim import EditCall, Event, Record
+from git_trim.trajectory.logs.events import UnknownCall
 
 #: An event and its time in ISO 8601, which sorts as text.
 Timed = tuple[str, Event]

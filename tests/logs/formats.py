@@ -1,5 +1,6 @@
 """One list of calls, written down as each agent would log it."""
 
+import difflib
 import json
 import shlex
 from typing import NamedTuple
@@ -216,7 +217,99 @@ def mini_v2(calls):
     )
 
 
+def copilot_call(call_id, tool, arguments, answer="", success=True):
+    start = {"toolCallId": call_id, "toolName": tool, "arguments": arguments}
+    end = {"toolCallId": call_id, "success": success, "result": {"content": answer}}
+    return [
+        {"type": "tool.execution_start", "data": start},
+        {"type": "tool.execution_complete", "data": end},
+    ]
+
+
+def copilot(calls, root=ROOT):
+    records = [{"type": "session.start", "data": {"context": {"cwd": root}}}]
+    for number, call in enumerate(calls):
+        if isinstance(call, Shell):
+            answer = f"{call.output}\n<shellId: {number} completed with exit code {call.status}>"
+            records += copilot_call(str(number), "bash", {"command": call.command}, answer)
+        elif isinstance(call, Write):
+            given = {"path": f"{root}/{call.path}", "file_text": call.text}
+            records += copilot_call(str(number), "create", given)
+        else:
+            given = {"path": f"{root}/{call.path}", "old_str": call.old, "new_str": call.new}
+            records += copilot_call(str(number), "edit", given, success=call.ok)
+    return json_lines(records)
+
+
+def opencode_parts(calls):
+    for number, call in enumerate(calls):
+        state = {"status": "completed"}
+        if isinstance(call, Shell):
+            tool, given = "bash", {"command": call.command}
+            state |= {"output": call.output, "metadata": {"exit": call.status}}
+        elif isinstance(call, Write):
+            tool, given = "write", {"filePath": call.path, "content": call.text}
+        else:
+            tool = "edit"
+            given = {"filePath": call.path, "oldString": call.old, "newString": call.new}
+            state["status"] = "completed" if call.ok else "error"
+        yield {"type": "tool", "id": f"p{number}", "tool": tool, "state": state | {"input": given}}
+
+
+def opencode_export(calls):
+    messages = [{"info": {"role": "assistant"}, "parts": [part]} for part in opencode_parts(calls)]
+    return json.dumps({"info": {"directory": ROOT}, "messages": messages}, indent=2)
+
+
+def opencode_run(calls):
+    return json_lines({"sessionID": "s", "part": part} for part in opencode_parts(calls))
+
+
+def cursor_cli(calls):
+    records = [
+        {"type": "system", "subtype": "init", "cwd": ROOT},
+        {"type": "assistant", "message": {"content": [{"type": "text", "text": "Looking."}]}},
+    ]
+    for number, call in enumerate(calls):
+        if isinstance(call, Shell):
+            tool, given = "shellToolCall", {"command": call.command}
+            end = {"exitCode": call.status, "stdout": call.output}
+            result = {"failure" if call.status else "success": end}
+        elif isinstance(call, Write):
+            tool, given = "editToolCall", {"path": absolute(call.path)}
+            result = {"success": {"diffString": "--- /dev/null", "afterFullFileContent": call.text}}
+        else:
+            tool, given = "editToolCall", {"path": absolute(call.path)}
+            diff = difflib.unified_diff(call.old.splitlines(True), call.new.splitlines(True))
+            result = {"success": {"diffString": "".join(diff)}} if call.ok else {"error": {}}
+        for state in ({"args": given}, {"result": result}):
+            records.append(
+                {"type": "tool_call", "call_id": str(number), "tool_call": {tool: state}}
+            )
+    return json_lines(records)
+
+
+def cursor_transcript(calls):
+    """It holds no results, so it is not among the WRITERS."""
+    records = []
+    for call in calls:
+        if isinstance(call, Shell):
+            tool, given = "Shell", {"command": call.command}
+        elif isinstance(call, Write):
+            tool, given = "Write", {"path": absolute(call.path), "contents": call.text}
+        else:
+            tool = "StrReplace"
+            given = {"path": absolute(call.path), "old_string": call.old, "new_string": call.new}
+        block = {"type": "tool_use", "name": tool, "input": given}
+        records.append({"role": "assistant", "message": {"content": [block]}})
+    return json_lines(records)
+
+
 WRITERS = {
+    copilot: "copilot",
+    cursor_cli: "cursor",
+    opencode_export: "opencode",
+    opencode_run: "opencode",
     claude_code: "claude-code",
     codex: "codex",
     atif: "atif",

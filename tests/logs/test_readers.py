@@ -1,7 +1,6 @@
 import gzip
 import json
 import lzma
-import os
 import re
 
 import pytest
@@ -10,7 +9,7 @@ from git_trim import EditCall, ShellCall, TextEdit, TrimError
 from git_trim.trajectory.logs.reading import read_log
 from git_trim.trajectory.model import OfferedCheck
 from logs import formats
-from logs.formats import ROOT, WRITERS, Replace, Shell, Write, claude_code, codex, codex_log
+from logs.formats import ROOT, WRITERS, Shell, Write, claude_code, codex, codex_log
 from logs.story import BASE, CALLS, TIP, save, show, tell, trajectory_of
 from support import CHECK
 
@@ -58,12 +57,14 @@ def test_a_file_reads_the_same_however_it_was_saved(repo, name):
         assert read_log(save(repo, SAVED_AS[name](write(CALLS).encode()), name)) == clean
 
 
-@pytest.mark.parametrize("write", [claude_code, codex, formats.gemini_cli])
-def test_damaged_and_unknown_lines_are_passed_over(repo, write):
+@pytest.mark.parametrize("write", [claude_code, codex, formats.gemini_cli, formats.copilot])
+def test_damaged_and_unknown_lines_are_passed_over_with_a_remark(repo, write):
     first, *rest = write(CALLS).splitlines(keepends=True)
     noise = ['{"type": "new", "message": 3, "payload": []}\n', "[[]]\n", "null\n", "\xff\n"]
     damaged = "".join([first, *noise, *rest, '{"type": "assistant", "mess'])
-    assert read_log(save(repo, damaged)) == read_log(save(repo, write(CALLS)))
+    log = read_log(save(repo, damaged))
+    assert log.events == read_log(save(repo, write(CALLS))).events
+    assert log.remarks == ["The log has 3 damaged lines, left unread."]
 
 
 @pytest.mark.parametrize(
@@ -245,24 +246,76 @@ def test_a_folder_of_openhands_events(repo):
     assert read_log(repo.path.parent / "session") == read_log(save(repo, text))
 
 
-def test_auto_takes_the_latest_log_that_edits_this_checkout(repo, sealed):
-    tell(repo)
-    root = str(repo.path)
-    assert "No Claude Code or Codex log" in repo.cli("show", "--log", "auto").stderr
-    project = ".claude/projects/" + "".join(c if c.isalnum() else "-" for c in root)
-    logs = [
-        (".codex/sessions/2026/01/01/rollout-1.jsonl", codex(CALLS, root), "codex"),
-        (f"{project}/a.jsonl", claude_code(CALLS, root=root), "claude-code"),
-        (f"{project}/b.jsonl", claude_code([Shell("ls")], root=root), "claude-code"),
-        (
-            f"{project}-2/c.jsonl",
-            claude_code([Replace("x", "a", "b")], root=f"{root}-2"),
-            "claude-code",
-        ),
-        (".codex/sessions/2026/01/02/rollout-2.jsonl", codex(CALLS, "/elsewhere"), "claude-code"),
+def script(call_id, source, result):
+    """A call in Codex's code mode, and what it printed."""
+    if not isinstance(result, str):
+        result = f"Script completed\nOutput:\n{json.dumps(result)}"
+    call = {"type": "custom_tool_call", "call_id": call_id, "name": "exec", "input": source}
+    answer = {"type": "custom_tool_call_output", "call_id": call_id, "output": result}
+    return [("response_item", call), ("response_item", answer)]
+
+
+def test_codex_code_mode_outcomes_that_come_in_a_poll(repo):
+    wait = script("c", "", {"exit_code": 1, "output": "FAIL"})
+    wait[0][1].update(type="function_call", name="wait", arguments='{"cell_id": "4"}')
+    records = [
+        *script("a", 'tools.exec_command({cmd: "go test"})', {"session_id": 7, "output": ""}),
+        *script("b", "tools.write_stdin({session_id: 7})", "Script running with cell ID 4\n"),
+        *wait,
     ]
-    for time, (name, text, expected) in enumerate(logs):
-        os.utime(save(repo, text, sealed / name), (time, time))
-        trajectory = trajectory_of(repo, "auto")
-        assert (trajectory.format, trajectory.edits) == (expected, 3)
-    assert show(repo, "--log", "auto")["lines"] == {"changed": 3, "explained": 3}
+    events = read_log(save(repo, codex_log(records))).events
+    assert events == [ShellCall("go test", 1, "FAIL", ROOT, id="a")]
+
+
+@pytest.mark.parametrize("command", ['"go test"', "line"])
+def test_codex_code_mode_commands_count_once(repo, command):
+    item = {"type": "CommandExecution", "id": "exec-1", "command": ["sh", "-lc", "go test"]}
+    end = ("event_msg", {"type": "item_completed", "item": item | {"exit_code": 1}})
+    call, answer = script("a", f"tools.exec_command({{cmd: {command}}})", "Script completed\n")
+    [run] = read_log(save(repo, codex_log([call, end, answer]))).events
+    assert ("go test" in run.command, run.status) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("report", "status"),
+    [
+        ("Output: ok\nProcess Group PGID: 1", 0),
+        ("Command: pytest\nOutput: ok\nExit Code: 0\nSignal: (none)", 0),
+        ("Output: \nSignal: 9", None),
+        ("Command was automatically cancelled because it exceeded the timeout.\n1 passed", None),
+        ("Command moved to background (PID: 1).", None),
+    ],
+)
+def test_gemini_passes_only_what_ran_to_its_end(repo, report, status):
+    report = f"<untrusted_context>\n{report}\n</untrusted_context>"
+    [run] = read_log(save(repo, formats.gemini_cli([Shell("pytest", 0, report)]))).events
+    assert run.status == status
+
+
+def test_copilot_outcomes_that_come_later(repo):
+    running = "<command with shellId: 2 is still running after 30 seconds.>"
+    records = [
+        *formats.copilot_call("a", "bash", {"command": "go test"}, f"ok\n{running}"),
+        *formats.copilot_call("b", "read_bash", {"shellId": "2"}, running),
+    ]
+    end = "FAIL\n<shellId: 2 completed with exit code 1>"
+    ending = formats.copilot_call("c", "read_bash", {"shellId": "2"}, end)
+    for log, outcome in ((records, (None, "")), (records + ending, (1, "FAIL"))):
+        [run] = read_log(save(repo, formats.json_lines(log))).events
+        assert (run.status, run.output) == outcome
+
+
+def test_a_cursor_transcript_gives_steps_and_checks_but_no_outcomes(repo):
+    tell(repo)
+    trajectory = trajectory_of(repo, save(repo, formats.cursor_transcript(CALLS)))
+    assert trajectory.format == "cursor"
+    assert trajectory.authorship["calc.py"].added == {1: 1, 2: 2}
+    assert OfferedCheck("python -m pytest -q tests", True) in trajectory.checks
+    assert {run.passed for step in trajectory.steps for run in step.runs} == {None}
+
+
+def test_a_shell_tool_that_is_not_known_is_named(repo):
+    tell(repo)
+    text = claude_code(CALLS).replace('"Bash"', '"PowerShell"')
+    remark = "The log's tool PowerShell is not known, so 5 commands went unread."
+    assert show(repo, "--log", save(repo, text))["remarks"] == [remark]

@@ -8,18 +8,28 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import time
 from contextlib import suppress
 
 from git_trim.hooks.agents import sender_of
-from git_trim.trajectory.checkpoints.storage import BEFORE_TEST, START, TEST, TURN_END, Checkpoint, read_checkpoints
+from git_trim.trajectory.checkpoints.storage import (
+    BEFORE_TEST,
+    START,
+    TEST,
+    TURN_END,
+    Checkpoint,
+    read_checkpoints,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_trim.hooks.agents.agent import Agent, HookEvent, Payload
+    from git_trim.trajectory.checkpoints.recorder import Recorder
 
 _FEEDBACK_OPENING = "git trim looked at the lines that you wrote in this turn."
+_OUR_COMMAND = r"\bgit[- ]trim(-slop)?(\s(?!checkpoint)|$)"
 _MARKS = "trim/marks"  # What one hook leaves for a later one, in the git directory.
 _MARK_LIFETIME_SECONDS = 24 * 3600
 
@@ -29,7 +39,9 @@ def answer_hook(with_feedback: bool) -> None:
         payload = json.loads(sys.stdin.buffer.read())
         agent = sender_of(payload)
         event = agent.read(payload)
-        if event.kind in (BEFORE_TEST, TEST):
+        if event.kind == BEFORE_TEST and re.search(_OUR_COMMAND, event.command):
+            _record_before_trim(event)
+        elif event.kind in (BEFORE_TEST, TEST):
             _record_command(agent, payload, event)
         elif event.kind == START:
             _start_turn(event)
@@ -39,18 +51,20 @@ def answer_hook(with_feedback: bool) -> None:
         print(f"git trim: the hook did not finish: {error!r}", file=sys.stderr)
 
 
-def _start_turn(event: HookEvent) -> None:
-    from git_trim.trajectory.checkpoints.recorder import Recorder
+def _recorder(event: HookEvent) -> Recorder:
+    from git_trim.trajectory.checkpoints.recorder import Recorder  # Most commands need none.
 
+    return Recorder(event.directory)
+
+
+def _start_turn(event: HookEvent) -> None:
     # Some agents submit our feedback as a prompt. It belongs to the turn that it is about.
     if _FEEDBACK_OPENING not in event.prompt[:500]:
-        Recorder(event.directory).record(Checkpoint(event=START, session=event.session))
+        _recorder(event).record(Checkpoint(event=START, session=event.session))
 
 
 def _end_turn(agent: Agent, event: HookEvent, with_feedback: bool) -> None:
-    from git_trim.trajectory.checkpoints.recorder import Recorder
-
-    recorder = Recorder(event.directory)
+    recorder = _recorder(event)
     end = Checkpoint(event=TURN_END, session=event.session)
     recorder.record(end)
     _forget_old_marks(recorder.git_dir)
@@ -81,15 +95,19 @@ def _turn_ending_in(end: Checkpoint, checkpoints: list[Checkpoint]) -> list[Chec
     return []
 
 
+def _record_before_trim(event: HookEvent) -> None:
+    """So the trim knows the agent's latest files. In a sandbox it could not record them itself."""
+    _recorder(event).record(Checkpoint(session=event.session))
+
+
 def _record_command(agent: Agent, payload: Payload, event: HookEvent) -> None:
     from git_trim.trajectory.runners import may_check
 
     if not may_check(event.command):
         return
-    from git_trim.trajectory.checkpoints.recorder import Recorder
     from git_trim.trajectory.checks import test_part
 
-    recorder = Recorder(event.directory)
+    recorder = _recorder(event)
     directory = _starting_directory(event, recorder.git_dir)
     command = test_part(event.command, recorder.root, directory)
     if command is None:

@@ -99,5 +99,7 @@ def _collect(reader: LogReader, source: LogFile) -> Log:
             f"The log's tool {tool} is not known, so {count(calls, 'command')} went unread."
         )
     if source.damaged and source.head:  # A log in plain text has no records to be damaged.
-        log.remarks.append(f"The log has {count(len(source.damaged), 'damaged line')}, left unread.")
+        log.remarks.append(
+            f"The log has {count(len(source.damaged), 'damaged line')}, left unread."
+        )
     return log
