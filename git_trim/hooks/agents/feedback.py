@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from git_trim.branch import NothingToTrim
 from git_trim.diffs import read_diff
 from git_trim.git.repository import Repository
 from git_trim.git.span import read_commits
@@ -23,7 +22,6 @@ from git_trim.result import FindingResult, PieceResult, Result, Strength
 from git_trim.settings import load_settings
 from git_trim.trajectory.checkpoints.history import written_at
 from git_trim.trajectory.checkpoints.storage import Checkpoint
-from git_trim.trim import preview
 
 _STRONG_RANK = 0.6
 _MOST_SURE, _MOST_SUGGESTED = 8, 5
@@ -37,6 +35,9 @@ def feedback_on(turn: Sequence[Checkpoint], root: str, directory: str) -> list[s
     settings = load_settings(repository.root)
     if not settings.feedback:
         return []
+    from git_trim.branch import NothingToTrim  # Loading the rules takes most of the time.
+    from git_trim.trim import preview
+
     base = _base_of(turn[0], repository)
     try:
         result = preview(repository, base, replace(settings, worktree=True, staged=False, log=None))
