@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from git_trim.rules.rule import Hit as Hit
     from git_trim.rules.rule import Rule as Rule
     from git_trim.rules.rule import Twin as Twin
+    from git_trim.secrets import is_secret_file as is_secret_file
     from git_trim.trajectory.logs.diffs import edits_in_hunks as edits_in_hunks
     from git_trim.trajectory.logs.diffs import file_patches as file_patches
     from git_trim.trajectory.logs.events import EditCall as EditCall
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from git_trim.trajectory.logs.events import Snapshot as Snapshot
     from git_trim.trajectory.logs.events import Submission as Submission
     from git_trim.trajectory.logs.events import TextEdit as TextEdit
+    from git_trim.trajectory.logs.events import UnknownCall as UnknownCall
     from git_trim.trajectory.logs.file import LogFile as LogFile
     from git_trim.trajectory.logs.file import Record as Record
 
@@ -67,8 +69,9 @@ _NAMES_BY_MODULE = {
     "review.model": "ReviewModel",
     "rules.facts": "Facts",
     "rules.rule": "Example Hit Rule Twin",
+    "secrets": "is_secret_file",
     "trajectory.logs.diffs": "edits_in_hunks file_patches",
-    "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit",
+    "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit UnknownCall",
     "trajectory.logs.file": "LogFile Record",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

@@ -111,6 +111,7 @@ class Context:
     sandbox: bool = True  # False once the user has said --no-sandbox.
     writable: Sequence[str] = ()  # More paths that sandboxed tests may change.
     coverage_report: str | None = None  # The lcov or Cobertura file that the tests write.
+    commands: Sequence[str] = ()  # The test commands.
 
 
 class Worker(ABC):

@@ -91,6 +91,7 @@ class FindingResult:
     removed: bool
     evidence: str  # What the tests or the structure said. Empty if it was not tried.
     patch: bytes = field(default=b"", repr=False)  # For a suggestion: takes it out of the tip.
+    rank: float = 0  # From 0 to 1: how likely a suggestion is to be right.
 
 
 @dataclass(frozen=True)
