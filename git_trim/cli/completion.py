@@ -52,16 +52,23 @@ def visible_options(described: click.Command) -> list[click.Option]:
 
 
 def _offers(given: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
-    """Words with their meanings. With none, the shell offers files."""
+    """Words with their meanings. If none fits what was typed, the shell offers files."""
+    if "--" in given:
+        return  # Only paths follow.
     described = find_command(given[0] if given and given[0] in COMMANDS else "trim")
-    flags = {flag: option for option in visible_options(described) for flag in option.opts}
-    flag, equals, _ = typed.partition("=")
-    if given and given[-1] in flags and not flags[given[-1]].is_flag:
-        yield from _values(flags[given[-1]], typed)
-    elif equals and flag in flags:
-        yield from ((f"{flag}={value}", meaning) for value, meaning in _values(flags[flag], ""))
+    options: dict[str, click.Option] = {}
+    for option in visible_options(described):
+        options.update(dict.fromkeys(option.opts, option))
+    previous = options.get(given[-1]) if given else None
+    flag, equals, value_typed = typed.partition("=")
+    if previous and not previous.is_flag:
+        yield from _values(previous, typed)
+    elif equals and flag in options:
+        for value, meaning in _values(options[flag], value_typed):
+            yield f"{flag}={value}", meaning
     elif typed.startswith("-"):
-        yield from ((flag, " ".join((option.help or "").split())) for flag, option in flags.items())
+        for flag, option in options.items():
+            yield flag, " ".join((option.help or "").split())
     else:
         if not given:
             yield from COMMANDS.items()
@@ -70,12 +77,33 @@ def _offers(given: Sequence[str], typed: str) -> Iterator[tuple[str, str]]:
                 yield from _values(argument, typed)
 
 
-def _values(parameter: click.Parameter, typed: str) -> Iterator[tuple[str, str]]:
+def _values(parameter: click.Parameter, typed: str) -> list[tuple[str, str]]:
+    """Plugins and rules are slow to import, so only the flags that take them do."""
     if isinstance(parameter.type, click.Choice):
-        yield from ((str(choice), "") for choice in parameter.type.choices)
-    elif "RANGE" in parameter.human_readable_name:
+        names = [str(choice) for choice in parameter.type.choices]
+    elif parameter.name == "review":
+        from git_trim.hookspecs import review_model_loaders
+
+        names = sorted(review_model_loaders())
+    elif parameter.name == "env":
+        from git_trim.hookspecs import environment_loaders
+
+        names = sorted(environment_loaders())
+    elif parameter.name == "drop":
+        from git_trim.rules.catalog import built_in_rules
+
+        rules = [(rule.id, rule.sentence) for rule in built_in_rules()]
+        return [("suggested", "Every suggestion."), *rules]
+    elif parameter.metavar == "REV" or "RANGE" in parameter.human_readable_name:
         start, dots, _ = typed.rpartition("..")
-        refs = Git(".").optional(
-            "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags"
-        )
-        yield from ((start + dots + ref, "") for ref in ("HEAD", *(refs or "").split()))
+        names = [start + dots + ref for ref in _refs()]
+    else:
+        names = []
+    return [(name, "") for name in names]
+
+
+def _refs() -> list[str]:
+    listing = Git(".").optional(
+        "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes", "refs/tags"
+    )
+    return ["HEAD", *(listing or "").split()]

@@ -24,10 +24,10 @@ _LINES_OF_AN_ENTRY = 200
 _OPEN_LINES = 9
 #: What became of a piece, which is also its colour's class in the style sheet.
 _MEANINGS = {
-    "removed": "goes",
+    "removed": "comes out of the change",
     "suggested": "stays unless you take it",
     "untested": "no test is known to need it",
-    "needed": "the tests need it",
+    "needed": "the tests need it, or run it",
     "unknown": "no test result covers it",
     "protected": "left alone",
 }
@@ -59,7 +59,7 @@ def render_html(result: Result) -> str:
 {_removed(result, found.removed, branch)}
 {_section(sections.REFUSED_TITLE, "untested", _cards(found.refused, branch))}
 {_suggested(result, found.suggested, branch)}
-{_section(sections.UNTESTED_TITLE, "untested", _cards(found.untested, branch, is_open=False))}
+{_section(sections.UNTESTED_TITLE, "untested staying", _cards(found.untested, branch, is_open=False))}
 {_notes(found.other_notes)}
 {_section("Steps", "", _timeline(result))}
 {_section("The whole change", "", "".join(_files(result, branch)))}

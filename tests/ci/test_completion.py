@@ -19,6 +19,10 @@ LINES = {
     "git trim --log rep": "git trim --log repro.py",
     "git-trim-slop comment --forge gitl": "git-trim-slop comment --forge gitlab",
     "git-trim-slop --format=ma": "git-trim-slop --format=markdown",
+    "git trim --review gem": "git trim --review gemini",
+    "git trim --env=dry": "git trim --env=dry-run",
+    "git trim --drop sugg": "git trim --drop suggested",
+    "git trim main -- rep": "git trim main -- repro.py",
     "git-trim-slop --log che": "git-trim-slop --log check.py",
 }
 
