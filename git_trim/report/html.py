@@ -40,6 +40,7 @@ def render_html(result: Result) -> str:
     found = sections.sections_of(result)
     branch = BranchLines(result.original_patch)
     title = _text(headline(result))
+    untested = _cards(found.untested, branch, is_open=False)
     style = files(__package__).joinpath("html.css").read_text(encoding="utf-8")
     page = f"""<!doctype html>
 <html lang="en">
@@ -59,7 +60,7 @@ def render_html(result: Result) -> str:
 {_removed(result, found.removed, branch)}
 {_section(sections.REFUSED_TITLE, "untested", _cards(found.refused, branch))}
 {_suggested(result, found.suggested, branch)}
-{_section(sections.UNTESTED_TITLE, "untested staying", _cards(found.untested, branch, is_open=False))}
+{_section(sections.UNTESTED_TITLE, "untested staying", untested)}
 {_notes(found.other_notes)}
 {_section("Steps", "", _timeline(result))}
 {_section("The whole change", "", "".join(_files(result, branch)))}

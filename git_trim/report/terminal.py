@@ -25,6 +25,7 @@ _CODE_SPAN = re.compile("`[^`]+`")
 _PIPE_SCREEN = os.terminal_size((100, 48))
 _LONGEST_EXPLANATION = 400
 _NOTES_OF_A_KIND = 3
+_LINES_WORTH_COUNTING = 10
 
 
 class Painter:
@@ -111,7 +112,7 @@ class _Report:
         for place, entry in enumerate(entries[: detail.entries]):
             if place not in self._excerpts:
                 self._excerpts[place] = self._branch.excerpt(entry.all_pieces)
-            lines += self._entry(entry, RED, entry.explanation)
+            lines += self._entry(entry, BOLD)
             lines += self._diff(self._excerpts[place], detail.diff_lines)
         return self._section(sections.removed_title(self._result), lines, entries[detail.entries :])
 
@@ -119,7 +120,7 @@ class _Report:
         entries = self._sections.refused
         lines = []
         for entry in entries[: detail.entries]:
-            lines += self._entry(entry, YELLOW, entry.explanation)
+            lines += self._entry(entry, YELLOW)
         return self._section(sections.REFUSED_TITLE, lines, entries[detail.entries :])
 
     def _suggested(self, detail: _Detail) -> list[str]:
@@ -129,7 +130,7 @@ class _Report:
         lines = []
         for of_one_kind in by_kind(entries[: detail.entries]).values():
             for entry in of_one_kind:
-                lines += self._entry(entry, CYAN, entry.explanation, visible(entry.drop_flag))
+                lines += self._entry(entry, CYAN, visible(entry.drop_flag))
         lines = self._section(sections.SUGGESTED_TITLE, lines, entries[detail.entries :])
         first = command_with(self._result, "--drop", entries[0].drop)
         if len(entries) == 1:
@@ -149,7 +150,7 @@ class _Report:
                 code = shorten(visible(entry.pieces[0].summary), room)
                 lines.append(f"  {place}  {self._paint(code, DIM)}")
             else:
-                lines += self._entry(entry, YELLOW, entry.why)
+                lines += self._entry(entry, YELLOW)
         return self._section(sections.UNTESTED_TITLE, lines, entries[most:])
 
     def _section(self, title: str, lines: list[str], left_out: Sequence[Entry]) -> list[str]:
@@ -165,12 +166,12 @@ class _Report:
             lines = [*lines, self._paint(rest, DIM)]
         return [self._paint(title, BOLD), *lines]
 
-    def _entry(self, entry: Entry, style: str, explanation: str, flag: str = "") -> list[str]:
+    def _entry(self, entry: Entry, style: str, flag: str = "") -> list[str]:
         """One line if all fits on it. Otherwise the explanation goes below."""
         title = f"  {self._paint(visible(entry.kind), style)}  {self._place(entry)}"
         if flag:
             title += f"  {self._paint(flag, style)}"
-        explanation = shorten(visible(explanation), _LONGEST_EXPLANATION)
+        explanation = shorten(visible(entry.explanation), _LONGEST_EXPLANATION)
         whole = f"{title}  {self._paint(explanation, DIM)}".rstrip()
         if not flag and _rows_taken(whole, self._paint.width) == 1:
             return [whole]
@@ -180,7 +181,7 @@ class _Report:
         place = entry.location
         if entry.within:
             place += f" in {entry.within}"
-        if entry.lines > 1:
+        if entry.lines >= _LINES_WORTH_COUNTING:
             place += self._paint(f" ({entry.size})", DIM)
         return place
 
