@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from git_trim.rules.rule import Rule as Rule
     from git_trim.rules.rule import Twin as Twin
     from git_trim.secrets import is_secret_file as is_secret_file
+    from git_trim.testing.runners.launch import Launch as Launch
+    from git_trim.testing.runners.launch import can_select_tests as can_select_tests
     from git_trim.trajectory.logs.diffs import edits_in_hunks as edits_in_hunks
     from git_trim.trajectory.logs.diffs import file_patches as file_patches
     from git_trim.trajectory.logs.events import EditCall as EditCall
@@ -70,6 +72,7 @@ _NAMES_BY_MODULE = {
     "rules.facts": "Facts",
     "rules.rule": "Example Hit Rule Twin",
     "secrets": "is_secret_file",
+    "testing.runners.launch": "Launch can_select_tests",
     "trajectory.logs.diffs": "edits_in_hunks file_patches",
     "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit UnknownCall",
     "trajectory.logs.file": "LogFile Record",

@@ -1,43 +1,74 @@
-"""The test part of a command line. Hooks import this, so it stays light."""
+"""Finding the checks in an agent's command line, and writing them anew to run in any checkout.
+
+A check is a test runner, a script or a snippet of code. Hooks import this, so it stays light.
+"""
 
 from __future__ import annotations
 
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from git_trim.trajectory.credentials import holds_secret, is_credential
-from git_trim.trajectory.runners import (
-    RUNNER,
-    SCRIPT,
-    SNIPPET,
-    classify,
-    has_plain_arguments,
+from git_trim.shell import (
+    CHECK_NAMES,
+    INTERPRETERS,
+    START,
+    SimpleCommand,
+    Word,
+    interpreter_of,
     is_named_like_a_check,
-    is_never_taken,
+    locate,
+    script_position,
+    simple_commands,
 )
-from git_trim.trajectory.shell import START, SimpleCommand, Word, locate, simple_commands
+from git_trim.testing.runners import consent, runner_started_by, unwrapped
+from git_trim.trajectory.credentials import holds_secret, is_credential
 from git_trim.trajectory.side_effects import only_checks
 
-# Others can make a runner load any program: LD_PRELOAD, NODE_OPTIONS, GOFLAGS, PATH.
-_PLAIN_VARIABLE = re.compile(
-    r"PYTHON(?:PATH|HASHSEED|DONTWRITEBYTECODE|UNBUFFERED|IOENCODING|UTF8)|DJANGO_\w+|MPLBACKEND"
-    r"|RUST_(?:BACKTRACE|LOG|TEST_THREADS)|(?:NODE|RAILS|RACK|MIX|APP)_ENV|CGO_ENABLED|GOMAXPROCS"
-    r"|CI|TZ|LANG|LC_\w+|(?:NO|FORCE)_COLOR|QT_QPA_PLATFORM"
+RUNNER, SCRIPT, SNIPPET = "runner", "script", "snippet"
+_STANDARD_INPUT = -1
+
+_ONLY_LOOKS = re.compile(
+    r"(?:cat|ls|grep|rg|find|head|tail|nl|wc|sed -n|git (?:diff|log|show|status|grep))\b[^;&>\n]*"
 )
 _NOT_AN_ARGUMENT = re.compile("[\0\ud800-\udfff]")
 _REWRITES_EXPECTATIONS = re.compile(r"UPDATE|BLESS|REGEN|OVERWRITE")
 
 
+def may_check(line: str) -> bool:
+    """False for the many command lines that plainly neither check nor edit anything."""
+    return not _ONLY_LOOKS.fullmatch(line) or "xargs" in line or "-exec" in line
+
+
+def invocation_of(command: SimpleCommand) -> Invocation | None:
+    words = command.words
+    if not words:
+        return None
+    start = unwrapped(words)
+    is_interpreted = bool(interpreter_of(words[start]))
+    at = start + script_position(words[start:]) if is_interpreted else start
+    word = words[at] if at < len(words) else ""
+    if runner_started_by(words[start:]):
+        return Invocation(command, RUNNER, start, at if word and word[0] != "-" else start)
+    if is_interpreted and command.stdin is not None and word in ("", "-"):
+        return Invocation(command, SNIPPET, start, _STANDARD_INPUT)
+    if is_interpreted and word in ("-c", "-e") and at + 1 < len(words):
+        return Invocation(command, SNIPPET, start, at + 1)
+    if (is_interpreted or "/" in word) and posixpath.splitext(word)[1] in INTERPRETERS:
+        return Invocation(command, SCRIPT, start, at)
+    return None
+
+
 class Invocation:
     """A simple command that runs tests, a script or a snippet."""
 
-    def __init__(self, command: SimpleCommand, kind: str, at: int) -> None:
+    def __init__(self, command: SimpleCommand, kind: str, start: int, at: int) -> None:
         self.command = command
         self.kind = kind
-        self.at = at
+        self.start = start  # How many of its words are wrappers.
+        self.at = at  # Which word is the runner, the script or the code.
 
     @cached_property
     def script(self) -> str | None:
@@ -50,12 +81,20 @@ class Invocation:
     def snippet(self) -> str:
         if self.kind != SNIPPET:
             return ""
-        return (self.command.stdin or "") if self.at < 0 else self.command.words[self.at]
+        if self.at == _STANDARD_INPUT:
+            return self.command.stdin or ""
+        return self.command.words[self.at]
 
     @cached_property
     def is_named_like_a_check(self) -> bool:
-        words = self.command.words
-        return self.kind != SCRIPT or is_named_like_a_check(words[self.at], words[self.at + 1 :])
+        if self.kind != SCRIPT:
+            return True
+        script, *arguments = self.command.words[self.at :]
+        if any(consent.ACTS.fullmatch(argument.lstrip("-")) for argument in arguments):
+            return False
+        name = posixpath.basename(script).lower()
+        has_the_word = any(word in name for word in (*CHECK_NAMES, "spec"))
+        return is_named_like_a_check(name) or (has_the_word and not consent.ACTS.search(name))
 
     @cached_property
     def is_fit(self) -> bool:
@@ -68,13 +107,15 @@ class Invocation:
             or any(operator.startswith("<") for operator, _ in command.targets)
             or any(_REWRITES_EXPECTATIONS.search(name) for name in command.variables)
             or holds_secret(" ".join((*command.words, self.snippet)))
-            or (self.kind == RUNNER and is_never_taken(command.words))
+            or (self.kind == RUNNER and consent.is_never_taken(command.words[self.start :]))
             or not only_checks(self.snippet or self._arguments_that_could_be_code())
         )
 
     def _arguments_that_could_be_code(self) -> str:
         words, variables = self.command.words, self.command.variables.values()
-        return " ".join((*(() if has_plain_arguments(words[1:]) else words), *variables))
+        if consent.has_plain_arguments(words[1:]):
+            return " ".join(variables)
+        return " ".join((*words, *variables))
 
 
 class Portable:
@@ -92,30 +133,42 @@ class Portable:
         #: The paths in the tree that its words may stand for.
         self.paths: list[str] = []
         variables = dict(self._variables(command.variables))
-        words = [self._program(command.words[0])]
-        for number, word in enumerate(command.words[1:], 1):
-            is_code = invocation.kind == SNIPPET and number == invocation.at
-            words.append(relocate(word, place, self._directory) if is_code else self._word(word))
+        words = self._words(invocation)
         #: The path in the tree of the file that is run.
         self.script = place(invocation.script) if invocation.script else None
         if directory is None and not self.paths:
             self.is_self_contained = False
         self.known_runner = (
             invocation.kind == RUNNER
-            and has_plain_arguments(words)
-            and all(_PLAIN_VARIABLE.fullmatch(name) for name in variables)
+            and consent.are_plain_wrappers(words[: invocation.start])
+            and consent.has_plain_arguments(words[invocation.start :])
+            and all(consent.is_plain_variable(name) for name in variables)
         )
-        parts = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
-        for text, original in zip(words, command.words, strict=True):
-            is_pattern = not original.is_quoted and re.fullmatch(r"[\w./*?-]+", text)
-            parts.append(text if is_pattern else _quoted(text))
-        if words[0] == "npx" and words[1] != "--no-install":
-            parts.insert(len(variables) + 1, "--no-install")
+        self.text = self._line(invocation, variables, words)
+
+    def _words(self, invocation: Invocation) -> list[str]:
+        first, *rest = invocation.command.words
+        words = [self._program(first)]
+        for number, word in enumerate(rest, 1):
+            if invocation.kind == SNIPPET and number == invocation.at:
+                words.append(relocate(word, self._place, self._directory))
+            else:
+                words.append(self._word(word))
+        return words
+
+    def _line(self, invocation: Invocation, variables: dict[str, str], words: Sequence[str]) -> str:
+        parts = []
         if self._directory != ".":
-            parts.insert(0, f"cd {shlex.quote(_not_an_option(self._directory))} &&")
-        if invocation.at < 0:
-            parts.append(_here_document(relocate(invocation.snippet, place, self._directory)))
-        self.text = " ".join(parts)
+            parts.append(f"cd {shlex.quote(_not_an_option(self._directory))} &&")
+        parts += [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+        quoted = []
+        for text, original in zip(words, invocation.command.words, strict=True):
+            is_pattern = not original.is_quoted and re.fullmatch(r"[\w./*?-]+", text)
+            quoted.append(text if is_pattern else _quoted(text))
+        parts += consent.without_fetching(quoted)
+        if invocation.at == _STANDARD_INPUT:
+            parts.append(_here_document(relocate(invocation.snippet, self._place, self._directory)))
+        return " ".join(parts)
 
     def _variables(self, variables: dict[str, Word]) -> Iterable[tuple[str, str]]:
         for name, value in variables.items():
@@ -127,7 +180,8 @@ class Portable:
                 continue
             if name == "PYTHONPATH":
                 entries = (e for e in value.split(":") if e and not re.search(r"[$`]", e))
-                if kept := [moved for entry in entries if (moved := self._moved(entry))]:
+                kept = list(filter(None, map(self._moved, entries)))
+                if kept:
                     yield name, ":".join(kept)
             elif not value.is_computed and not value.startswith(("/", "~", "..")):
                 yield name, value
@@ -176,14 +230,10 @@ def relocate(code: str, place: Callable[[str], str | None], directory: str = "."
         placed = place(posixpath.normpath(path[0]))
         if placed is None:
             return path[0]
-        return posixpath.relpath(f"/{placed}", f"/{directory}") + "/" * path[0].endswith("/")
+        moved = posixpath.relpath(f"/{placed}", f"/{directory}")
+        return f"{moved}/" if path[0].endswith("/") else moved
 
     return re.sub(r"""(?<=['"\s=])/[\w./@+-]+""", move, code)
-
-
-def invocation_of(command: SimpleCommand) -> Invocation | None:
-    found = classify(command.words, command.stdin is not None)
-    return Invocation(command, *found) if found else None
 
 
 def test_part(command: str, root: str = START, directory: str = "") -> str | None:

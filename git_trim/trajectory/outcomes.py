@@ -6,18 +6,15 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from git_trim.trajectory.runners import KERNEL_RUNNER, classify
-from git_trim.trajectory.shell import SimpleCommand, simple_commands
+from git_trim.shell import SimpleCommand, simple_commands
+from git_trim.testing.printed import plain
+from git_trim.testing.runners import Tally, call_of, read_tally
+from git_trim.trajectory.checks import invocation_of
 
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
+# How scripts tell of a failure, and what is left of a runner's words after `head` or `grep`.
 _FAILED = re.compile(
-    r"^(?:FAILED\b|FAIL\b|--- FAIL|not ok \d|test result: FAILED|Traceback \(most recent|panic: )"
+    r"^(?:FAILED\b|FAIL\b|--- FAIL|not ok \d|Traceback \(most recent|panic: )"
     r"|\b[1-9]\d{0,6} (?:failed|failing|failures?|errors?)\b|BUILD FAIL|DO \*NOT\* COMMIT",
-    re.MULTILINE,
-)
-_PASSED = re.compile(
-    r"^(?:OK(?: \(.*\))?$|ok +\t|test result: ok|PASS$)|BUILD SUCCESS"
-    r"|\b[1-9]\d{0,6} (?:passed\b.{0,80}\bin \d|passed, \d+ total|passing\b|examples?, 0 failures)",
     re.MULTILINE,
 )
 # The check never reached the code, so it says nothing about it.
@@ -36,10 +33,9 @@ _NO_VERDICT = (124, 125, 126, 127, 130, 137, 143)
 def read_outcome(line: str, status: int | None, output: str) -> tuple[bool | None, str]:
     """Whether the last check in a command line passed, and a digest of its failure."""
     commands = simple_commands(line)
-    checks = [at for at, c in enumerate(commands) if classify(c.words, c.stdin is not None)]
-    set_aside = {"stash", "checkout", "restore", "switch", "reset"}
-    if not commands or any(c.program == "git" and set_aside & {*c.words} for c in commands):
-        return None, ""  # The check may have seen another tree than the one that is left.
+    if not commands or any(_switches_trees(command) for command in commands):
+        return None, ""
+    checks = [at for at, command in enumerate(commands) if invocation_of(command)]
     at = checks[-1] if checks else len(commands) - 1
     return read_outcome_at(commands, at, len(checks) <= 1, status, output)
 
@@ -47,9 +43,10 @@ def read_outcome(line: str, status: int | None, output: str) -> tuple[bool | Non
 def read_outcome_at(
     commands: Sequence[SimpleCommand], at: int, is_only_check: bool, status: int | None, output: str
 ) -> tuple[bool | None, str]:
-    output = _ESCAPES.sub("", output)
-    if commands[at].program == KERNEL_RUNNER:  # It also fails when its infrastructure does.
-        return (True if "No crash reproduced" in output else None), ""
+    output = plain(output, "").replace("\r", "")
+    call = call_of(commands[at])
+    if call and not call.runner.has_telling_status:
+        return (True if call.runner.read(output) else None), ""
     operators = {command.after for command in commands[at:]} - {""}
     says_failed = bool(_FAILED.search(output))
     if status == 0 and operators <= {"&&"} and commands[at].before != "||":
@@ -58,8 +55,21 @@ def read_outcome_at(
         return None, ""
     owns_status = len(commands) == 1 and not operators
     if says_failed or (owns_status and status):
-        steady = _VARYING.sub("", output).encode(errors="replace")
-        return False, hashlib.sha256(steady).hexdigest()[:16] if steady else ""
+        return False, _digest(output)
+    tally = read_tally(output, ()) or Tally()
+    if tally.fail_count:
+        return False, _digest(output)
     # Behind a filter, the lines that told of a failure may be gone.
     is_filtered = any(c.program not in ("tail", "tee", "cat") and c.before == "|" for c in commands)
-    return (True if _PASSED.search(output) and not is_filtered else None), ""
+    return (True if tally.pass_count and not is_filtered else None), ""
+
+
+def _switches_trees(command: SimpleCommand) -> bool:
+    """Then the check may have seen another tree than the one that is left."""
+    verbs = {"stash", "checkout", "restore", "switch", "reset"}
+    return command.program == "git" and not verbs.isdisjoint(command.words)
+
+
+def _digest(output: str) -> str:
+    steady = _VARYING.sub("", output).encode(errors="replace")
+    return hashlib.sha256(steady).hexdigest()[:16] if steady else ""
