@@ -1,57 +1,22 @@
-"""Where one version of a file binds names, and where it uses them."""
+"""Where one version of a file binds names, and where it uses them.
+
+This reads syntax alone and knows no types, so two members of one name are taken for one.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_trim.languages.languages import PYTHON, Language, Role
-from git_trim.languages.parsing import find, line_range
+from git_trim.languages.base import WORD, Language, Role
+from git_trim.languages.nodes import find, line_range
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+__all__ = ["WORD", "Binding", "Names", "Scope", "Scopes", "Use"]
+
 #: The names of the functions around a line, outermost first.
 Scope = tuple[str, ...]
-
-WORD = re.compile(r"[^\W\d]\w*")
-_NAME_FIELDS = ("alias", "declarator", "name", "pattern", "left", "list")
-_NOT_PATTERNS = ("attribute", "subscript", "member_expression", "type", "qualified_identifier")
-_MEMBER_KINDS = ("property_identifier", "private_property_identifier", "field_identifier")
-# Text in which a name counts as used: format strings, `__all__`, quoted types, macro bodies.
-_TEXT_KINDS = {
-    "python": ["string_content"],
-    "rust": ["string_content"],
-    "c": ["preproc_arg"],
-    "cpp": ["preproc_arg"],
-}
-_NAMES_IN_TEXT = {
-    "python": re.compile(r"(?:^|(?<=[\[|])|(?<=[,|] ))[^\W\d]\w*(?=$|[.,\[\]|]| \|)"),
-    "rust": re.compile(r"(?<={)\w+"),
-}
-_STDIO = (
-    r"\w*(printf|scanf)\w*|f?(puts|putc|getc|gets)|(put|get)char|ungetc|std(in|out|err)|FILE|EOF|"
-    r"f(d|re|mem)?open|f(close|read|write|flush|seeko?|tello?|eof|error|ileno)|p(error|open|close)|"
-    r"BUFSIZ|FILENAME_MAX|SEEK_\w+|remove|rename|rewind|tmp(file|nam)|setv?buf|getline|clearerr"
-)
-#: Standard headers whose names are few enough to list, so that an unused one can be told.
-HEADER_NAMES = {
-    "<stdio.h>": re.compile(_STDIO),
-    "<cstdio>": re.compile(_STDIO),
-    "<iostream>": re.compile(r"w?c(out|err|log|in)|endl|flush|\w*stream\w*|ios\w*"),
-    "<assert.h>": re.compile(r"(static_)?assert"),
-    "<errno.h>": re.compile(r"errno\w*|E[A-Z0-9]{3,}"),
-    "<ctype.h>": re.compile(r"is[a-z]+|to(lower|upper|ascii)"),
-    "<math.h>": re.compile(
-        r"(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|pow|(ld|fr)?exp\w*|i?log\w*|ceil|floor|trunc|modf|"
-        r"l*(round|rint)|nearbyint|f(abs|mod|min|max|ma|dim)|remainder|copysign|nan|nextafter|erfc?|"
-        r"[lt]gamma|scalbn)[fl]?|is(nan|inf|finite|normal)|signbit|fpclassify|NAN|INFINITY|"
-        r"(M|FP|HUGE)_\w+|(float|double)_t"
-    ),
-    "<signal.h>": re.compile(r"\w*(sig|SIG)\w*|raise|kill\w*"),
-    "<time.h>": re.compile(r"\w*(time|clock|CLOCK)\w*|tm|nanosleep|tz\w+"),
-}
 
 
 class Binding(NamedTuple):
@@ -60,127 +25,113 @@ class Binding(NamedTuple):
     role: Role
     scope: Scope
     owner: SgNode | None  # The class of which it is a member.
+    node: SgNode  # The statement or clause that binds it.
 
 
 class Use(NamedTuple):
     line: int
-    is_member: bool  # After a dot, so it cannot be a local.
+    is_member: bool  # After a dot, or an argument's keyword, so it cannot be a local.
+
+
+class Scopes:
+    """The functions and classes around each line. Each list has one place past the last line."""
+
+    def __init__(self, language: Language, root: SgNode, line_count: int) -> None:
+        self.scopes: list[Scope] = [()] * (line_count + 1)
+        #: The lines of the innermost function.
+        self.functions: list[range | None] = [None] * (line_count + 1)
+        #: As a reader would name the place, such as `Parser.read`. Empty at the top level.
+        self.titles = [""] * (line_count + 1)
+        #: The name of the function or class that starts on a line.
+        self.defined: dict[int, str] = {}
+        for node in find(root, language.functions | language.classes):
+            name, lines = language.name_of(node), line_range(node)
+            span = slice(lines.start, lines.stop)
+            if name:
+                outer = self.titles[lines.start]
+                self.titles[span] = [f"{outer}.{name}" if outer else name] * len(lines)
+                self.defined[lines.start] = name
+            if node.kind() in language.functions and (name or len(lines) > 1):
+                self.scopes[span] = [(*self.scopes[lines.start], name)] * len(lines)
+                self.functions[span] = [lines] * len(lines)
 
 
 class Names:
-    def __init__(self, language: Language, root: SgNode, line_count: int) -> None:
+    def __init__(self, language: Language, root: SgNode, scopes: Scopes) -> None:
         self._language = language
-        self.scopes: list[Scope] = [()] * (line_count + 1)
-        #: The lines of the innermost function around each line.
-        self.functions: list[range | None] = [None] * (line_count + 1)
-        for function in find(root, language.functions):
-            lines = line_range(function)
-            names = [] if function.kind() == "arrow_function" else self._leaves(function, True)
-            name = names[0].text() if names else ""
-            if name or len(lines) > 1:
-                self.scopes[lines.start : lines.stop] = [(*self.scopes[lines.start], name)] * len(
-                    lines
-                )
-                self.functions[lines.start : lines.stop] = [lines] * len(lines)
+        self.scopes = scopes.scopes
+        self.functions = scopes.functions
         self.bindings: list[Binding] = []
         self.uses: dict[str, list[Use]] = {}
-        self._read_uses(root, bound_at=self._read_bindings(root))
-
-    def _read_bindings(self, root: SgNode) -> set[int]:
-        bound_at = set()
-        shared = {
+        self._bound_at: set[int] = set()  # Where the identifiers start that are not uses.
+        self._outer_names = {
             (self.scopes[name.range().start.line], name.text())
-            for statement in find(root, self._python_only("global_statement", "nonlocal_statement"))
-            for name in statement.named_children()
+            for name in language.outer_names(root)
         }
-        for binder in find(root, self._language.binders):
-            field, role = self._language.binders[binder.kind()]
-            owner = self._class_of(binder)
-            targets = binder.field_children(field) if field else [binder]
-            for node in (leaf for target in targets for leaf in self._bound(target, role)):
-                start = node.range().start
-                name, scope = self._bound_name(node), self.scopes[start.line]
-                if binder.kind() in self._language.functions and role is Role.DEFINITION:
-                    scope = scope[:-1]
-                if (scope, name) in shared:
-                    continue
-                if (whole := node.parent()) and whole.kind() == "attribute":
-                    self.bindings.append(Binding(name, start.line, role, (), whole))
-                else:
-                    self.bindings.append(Binding(name, start.line, role, scope, owner))
-                bound_at.add(start.index)
-        return bound_at
+        self._read_bindings(root)
+        self._read_uses(root)
+        language.amend(self)
 
-    def _read_uses(self, root: SgNode, bound_at: set[int]) -> None:
-        text = root.text()
-        offset = root.range().start.index
-        for node in find(root, self._language.identifiers):
+    def _read_bindings(self, root: SgNode) -> None:
+        language = self._language
+        # The functions and classes around the current node, each with the place where it ends.
+        around: list[tuple[SgNode, int]] = []
+        for node in find(root, {*language.binders, *language.functions, *language.classes}):
+            kind, span = node.kind(), node.range()
+            while around and around[-1][1] <= span.start.index:
+                around.pop()
+            if kind in language.binders:
+                is_member = around and around[-1][0].kind() in language.classes
+                self._read_binder(node, around[-1][0] if is_member else None)
+            if kind in language.functions or kind in language.classes:
+                around.append((node, span.end.index))
+
+    def _read_binder(self, binder: SgNode, owner: SgNode | None) -> None:
+        language = self._language
+        field, role = language.binders[binder.kind()]
+        for target in binder.field_children(field) if field else [binder]:
+            member = language.own_member(target)
+            if member:
+                line = member.range().start.line
+                self._add(member, Binding(member.text(), line, role, (), target, binder))
+            elif role is Role.IMPORT:
+                for node in language.imported_names(target):
+                    self._bind(node, language.imported_as(node), role, owner, binder)
+            else:
+                for node in language.bound_names(target):
+                    self._bind(node, node.text(), role, owner, binder)
+
+    def _bind(
+        self, node: SgNode, name: str, role: Role, owner: SgNode | None, binder: SgNode
+    ) -> None:
+        line = node.range().start.line
+        scope = self.scopes[line]
+        if role is Role.DEFINITION and binder.kind() in self._language.functions:
+            scope = scope[:-1]  # A function's name belongs to the scope around it.
+        if (scope, name) not in self._outer_names:
+            self._add(node, Binding(name, line, role, scope, owner, binder))
+
+    def _add(self, node: SgNode, binding: Binding) -> None:
+        self.bindings.append(binding)
+        self._bound_at.add(node.range().start.index)
+
+    def _read_uses(self, root: SgNode) -> None:
+        language = self._language
+        text, offset = root.text(), root.range().start.index
+        keywords = set()
+        for argument in find(root, language.keywords):
+            for keyword in argument.field_children(language.keywords[argument.kind()]):
+                keywords.add(keyword.range().start.index)
+        for node in find(root, language.identifiers):
             start = node.range().start
-            if start.index not in bound_at:
-                before = text[max(start.index - offset - 2, 0) : start.index - offset]
-                is_member = before.endswith(".") and before != ".."
-                use = Use(start.line, is_member or node.kind() in _MEMBER_KINDS)
-                self.uses.setdefault(node.text(), []).append(use)
-        pattern = _NAMES_IN_TEXT.get(self._language.name, WORD)
-        for node in find(root, _TEXT_KINDS.get(self._language.name, [])):
-            for name in pattern.findall(node.text()):
+            if start.index in self._bound_at:
+                continue
+            at = start.index - offset
+            follows_a_dot = text.endswith(language.member_marks, 0, at)
+            if follows_a_dot and text.endswith("..", 0, at):  # A range, or a spread.
+                follows_a_dot = False
+            is_member = follows_a_dot or start.index in keywords or node.kind() in language.members
+            self.uses.setdefault(node.text(), []).append(Use(start.line, is_member))
+        for node in find(root, language.texts_with_names):
+            for name in language.name_in_text.findall(node.text()):
                 self.uses.setdefault(name, []).append(Use(node.range().start.line, False))
-        for header in {binding.name for binding in self.bindings} & HEADER_NAMES.keys():
-            offered = list(filter(HEADER_NAMES[header].fullmatch, self.uses))
-            self.uses[header] = [use for name in offered for use in self.uses[name]]
-
-    def _python_only(self, *kinds: str) -> tuple[str, ...]:
-        return kinds if self._language is PYTHON else ()
-
-    def _class_of(self, binder: SgNode) -> SgNode | None:
-        node = binder.parent()
-        while node and node.kind() not in self._language.functions:
-            if node.kind() in self._language.classes:
-                return node
-            node = node.parent()
-        return None
-
-    def _bound(self, target: SgNode, role: Role) -> Iterator[SgNode]:
-        kind = target.kind()
-        if role is Role.IMPORT:
-            yield from self._imported(target)
-        elif kind == "attribute" and target.text().startswith("self."):
-            if target.text().count(".") == 1:
-                yield from target.field_children("attribute")
-        else:
-            yield from self._leaves(target)
-
-    def _imported(self, node: SgNode) -> Iterator[SgNode]:
-        kind = node.kind()
-        if kind in ("import_statement", "import_from_statement"):
-            for name in node.field_children("name"):
-                yield name.field("alias") or name.named_children()[0]
-        elif kind == "import_spec":
-            yield from node.field_children("name") or node.field_children("path")
-        elif kind == "system_lib_string":
-            yield from [node] if node.text() in HEADER_NAMES else []
-        elif "*" not in node.text() or kind == "import_clause":
-            yield from self._leaves(node)
-
-    def _leaves(self, node: SgNode, by_field_only: bool = False) -> list[SgNode]:
-        """The identifiers that a pattern or declarator binds."""
-        kind = node.kind()
-        if kind in self._language.identifiers:
-            return [node]
-        if kind in _NOT_PATTERNS:
-            return []
-        fields = ("value",) if kind == "pair_pattern" else _NAME_FIELDS
-        if inner := next(filter(None, map(node.field, fields)), None):
-            return self._leaves(inner)
-        if by_field_only:
-            return []
-        named_type = node.field("type")
-        skipped = named_type.range().start.index if named_type else None
-        parts = [child for child in node.named_children() if child.range().start.index != skipped]
-        return [leaf for part in parts for leaf in self._leaves(part)]
-
-    @staticmethod
-    def _bound_name(node: SgNode) -> str:
-        if node.kind() == "interpreted_string_literal":  # A Go import path, maybe versioned.
-            return re.sub(r"[/.]v\d+$", "", node.text().strip('"')).rpartition("/")[2]
-        return node.text()

@@ -1,4 +1,8 @@
-"""The statements and comments of one version of a file, by line."""
+"""The statements and comments of one version of a file, by line.
+
+Changes are cut between lines, so a statement counts only if it has its lines to itself. A file is
+decoded and parsed once, and not at all until something is asked of its syntax.
+"""
 
 from __future__ import annotations
 
@@ -7,22 +11,29 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from git_trim.languages.languages import BLOCKS, PYTHON, Language
-from git_trim.languages.names import Names
-from git_trim.languages.parsing import find, line_range, parse
+from git_trim.languages.base import Language
+from git_trim.languages.names import Names, Scopes
+from git_trim.languages.nodes import decode, find, line_range, parse
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_CLAUSES = ("elif_clause", "else_clause")
-_AFTER_A_STATEMENT = re.compile(r"[\s;,]*(?:(?:#|//|/\*).*)?", re.DOTALL)
 _MODULE_SYNTAX = re.compile(r"^(import|export)\b|\brequire\(|\bexports\b")
 _LONE_MACRO = re.compile(r"\s+[A-Z]\w*_[A-Z_]+\s*$")
 _CPP_IN_C = re.compile(r"\s*(class|namespace) \w")
 # What stands around the changed lines is needed too, to tell where an insertion really starts.
 _MARGIN = 12
+_MOST_STATEMENTS_ON_A_LINE = 8
+
+
+@dataclass(eq=False)
+class Block:
+    node: SgNode
+    header: int  # The line that opens it.
+    #: The first line of each of its statements, but for docstrings.
+    starts: list[int] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -32,9 +43,13 @@ class Statement:
     node: SgNode
     lines: range
     parent: Statement | None
-    is_compound: bool = False
-    #: The first line of the block that holds it, and of each statement in that block.
-    block: tuple[int, Sequence[int]] = field(default=(0, ()))
+    block: Block | None  # The block that holds it. A clause has none.
+    is_test: bool = False  # By an attribute of its own, or of a statement around it.
+    bodies: list[Block] = field(default_factory=list)
+
+    @property
+    def is_compound(self) -> bool:
+        return bool(self.bodies)
 
     def lineage(self) -> Iterator[Statement]:
         """Itself, then the statements around it."""
@@ -44,27 +59,61 @@ class Statement:
             statement = statement.parent
 
 
+class _Statements(NamedTuple):
+    owners: dict[int, Statement]
+    docstrings: set[int]
+
+
 class Outline:
     def __init__(self, language: Language, lines: Sequence[bytes], changed: Iterable[range]):
         """Statements are found only near the `changed` lines, which come in order."""
         self.language = language
-        self.text = [line.decode("utf-8-sig", "replace") for line in lines]
-        self.root = parse(language, b"".join(lines))
-        self.owners: dict[int, Statement] = {}  # The innermost statement of each line.
-        self.docstrings: set[int] = set()
-        self.comments = {
-            line
-            for node in find(self.root, language.comments)
-            if self._stands_alone(node, node)
-            for line in line_range(node)
-        }
+        self._source = decode(b"".join(lines))
+        self.text = [line + "\n" for line in self._source.split("\n")][: len(lines)]
+        if lines and not lines[-1].endswith(b"\n"):
+            self.text[-1] = self.text[-1].removesuffix("\n")
         self._changed = list(changed)
         self._changed_ends = [lines.stop + _MARGIN for lines in self._changed]
-        self._find_statements()
+
+    @cached_property
+    def root(self) -> SgNode:
+        return parse(self.language.name, self._source)
+
+    @cached_property
+    def owners(self) -> dict[int, Statement]:
+        """The innermost statement of each line."""
+        return self._statements.owners
+
+    @cached_property
+    def docstrings(self) -> set[int]:
+        return self._statements.docstrings
+
+    @cached_property
+    def comments(self) -> dict[int, range]:
+        """The lines that hold only a comment, each with all the lines of that comment."""
+        found = {}
+        for node in find(self.root, self.language.comments):
+            if self.stands_alone(node, node):
+                lines = line_range(node)
+                found.update(dict.fromkeys(lines, lines))
+        return found
+
+    @cached_property
+    def string_lines(self) -> dict[int, range]:
+        """The lines that start inside a string, each with all the lines of that string."""
+        found = {}
+        for node in find(self.root, self.language.strings):
+            lines = line_range(node)
+            found.update(dict.fromkeys(lines[1:], lines))
+        return found
+
+    @cached_property
+    def scopes(self) -> Scopes:
+        return Scopes(self.language, self.root, len(self.text))
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.language, self.root, len(self.text))
+        return Names(self.language, self.root, self.scopes)
 
     @cached_property
     def is_module(self) -> bool:
@@ -88,6 +137,10 @@ class Outline:
     def is_code(self, line: int) -> bool:
         return not self.is_blank(line) and not self.is_prose(line)
 
+    def is_test(self, line: int) -> bool:
+        """Whether the line is marked as a test's, in a file that need not be a test."""
+        return line in self.owners and self.owners[line].is_test
+
     def indent(self, line: int) -> int:
         return len(self.text[line]) - len(self.text[line].lstrip())
 
@@ -98,71 +151,93 @@ class Outline:
         owner = self.owners.get(line)
         return owner if owner and owner.lines.start == line else None
 
-    def _find_statements(self) -> None:
-        pending: list[tuple[SgNode, Statement | None]] = [(self.root, None)]
-        while pending:
-            node, parent = pending.pop()
-            is_block = node.kind() in BLOCKS
-            if is_block and parent:
-                parent.is_compound = True
-            starts: list[int] = []
-            block = (self._header_line(node), starts) if is_block else (0, starts)
-            attributes_from = None
-            children = node.named_children()
-            for index, child in enumerate(children):
-                kind, lines = child.kind(), line_range(child)
-                if kind in self.language.comments:
-                    continue
-                if kind == "attribute_item":
-                    attributes_from = lines.start if attributes_from is None else attributes_from
-                    continue
-                if attributes_from is not None:
-                    lines, attributes_from = range(attributes_from, lines.stop), None
-                last = child
-                for later in children[index + 1 : index + 8]:
-                    if line_range(later) != lines[-1:]:
-                        break
-                    last = later
-                is_statement = (
-                    (is_block or (kind in _CLAUSES and self.language is PYTHON))
-                    and kind != "statement_list"
-                    and self._stands_alone(child, last)
-                )
-                if is_statement and is_block:
-                    starts.append(lines.start)
-                if not self._is_near_a_change(lines):
-                    continue
-                owner = parent
-                if is_statement:
-                    owner = Statement(child, lines, parent, block=block if is_block else (0, ()))
-                    self.owners.update(dict.fromkeys(lines, owner))
-                    if self._is_docstring(child):
-                        self.docstrings.update(lines)
-                        starts.pop()
-                if len(lines) > 1 or kind in BLOCKS:
-                    pending.append((child, owner))
-
-    def _header_line(self, block: SgNode) -> int:
-        """The line that opens a block. Some grammars start the block at its first statement."""
-        if self.language is PYTHON or block.kind() == "statement_list":
-            block = block.parent() or block
-        return block.range().start.line
-
-    def _is_docstring(self, node: SgNode) -> bool:
-        return (
-            self.language is PYTHON
-            and node.kind() == "expression_statement"
-            and [child.kind() for child in node.named_children()] == ["string"]
-        )
-
-    def _is_near_a_change(self, lines: range) -> bool:
-        at = bisect_left(self._changed_ends, lines.start)
-        return at < len(self._changed) and self._changed[at].start - _MARGIN < lines.stop
-
-    def _stands_alone(self, first: SgNode, last: SgNode) -> bool:
+    def stands_alone(self, first: SgNode, last: SgNode) -> bool:
+        """Whether the nodes have their lines to themselves, but for a separator or a comment."""
         start, end = first.range().start, last.range().end
         if start.line >= len(self.text) or self.text[start.line][: start.column].strip():
             return False
         if end.column == 0 or end.line >= len(self.text):
             return True
-        return bool(_AFTER_A_STATEMENT.fullmatch(self.text[end.line], end.column))
+        rest = self.text[end.line][end.column :].strip().lstrip(";, \t")
+        return not rest or rest.startswith(self.language.comment_marks)
+
+    @cached_property
+    def _statements(self) -> _Statements:
+        found: list[Statement] = []  # Outer ones come before those inside them.
+        docstrings: set[int] = set()
+        # Each node comes with the statement that it is in, and its parent's first line.
+        pending: list[tuple[SgNode, Statement | None, int]] = [(self.root, None, 0)]
+        while pending:
+            node, parent, parents_line = pending.pop()
+            first_line = node.range().start.line
+            block = None
+            if node.kind() in self.language.blocks:
+                is_bare = node.kind() in self.language.bare_blocks
+                block = Block(node, parents_line if is_bare else first_line)
+                if parent:
+                    parent.bodies.append(block)
+            for child, lines, is_statement in self._children(node, block):
+                is_docstring = is_statement and self.language.is_docstring(child)
+                if block and is_statement and not is_docstring:
+                    block.starts.append(lines.start)
+                if not self._is_near_a_change(lines):
+                    continue
+                if is_docstring:
+                    docstrings.update(lines)
+                owner = parent
+                if is_statement:
+                    owner = Statement(child, lines, parent, block)
+                    owner.is_test = self._is_marked_as_a_test(owner)
+                    found.append(owner)
+                if len(lines) > 1 or child.kind() in self.language.blocks:
+                    pending.append((child, owner, first_line))
+        return _Statements(_innermost_by_line(found), docstrings)
+
+    def _children(self, node: SgNode, block: Block | None) -> Iterator[tuple[SgNode, range, bool]]:
+        """Each with its lines, those of its attributes included, and whether it is a statement."""
+        language = self.language
+        children = node.named_children()
+        spans = [line_range(child) for child in children]
+        attributes_from = None
+        for index, child in enumerate(children):
+            kind, lines = child.kind(), spans[index]
+            if kind in language.comments:
+                continue
+            if kind in language.attributes:
+                if attributes_from is None:
+                    attributes_from = lines.start
+                continue
+            if attributes_from is not None:
+                lines, attributes_from = range(attributes_from, lines.stop), None
+            if kind in language.bare_blocks or not (block or kind in language.clauses):
+                yield child, lines, False
+                continue
+            last = index
+            limit = min(len(children), index + _MOST_STATEMENTS_ON_A_LINE)
+            while last + 1 < limit and spans[last + 1] == lines[-1:]:
+                last += 1
+            yield child, lines, self.stands_alone(child, children[last])
+
+    def _is_marked_as_a_test(self, statement: Statement) -> bool:
+        if statement.parent and statement.parent.is_test:
+            return True
+        attributes = self.text[statement.lines.start : statement.node.range().start.line]
+        return any(map(self.language.marks_a_test, attributes))
+
+    def _is_near_a_change(self, lines: range) -> bool:
+        at = bisect_left(self._changed_ends, lines.start)
+        return at < len(self._changed) and self._changed[at].start - _MARGIN < lines.stop
+
+
+def _innermost_by_line(statements: list[Statement]) -> dict[int, Statement]:
+    """Each line is visited once, however deep the statements nest."""
+    owners: dict[int, Statement] = {}
+    taken_up_to: dict[int, int] = {}  # From the first line of an inner statement, to its end.
+    for statement in reversed(statements):
+        statement.bodies.sort(key=lambda body: body.header)
+        line, stop = statement.lines.start, statement.lines.stop
+        while line < stop:
+            owners.setdefault(line, statement)
+            line = taken_up_to.get(line, line + 1)
+        taken_up_to[statement.lines.start] = max(line, statement.lines.start + 1)
+    return owners
