@@ -1,8 +1,12 @@
-"""What else must go when a piece goes."""
+"""What else must go when a piece goes.
+
+A need says that one text cannot be there without another. To remove a piece is to follow its
+needs until none is broken. This module knows pieces only by number.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +33,26 @@ class Need(NamedTuple):
 
     user: Presence
     provider: Presence
+    #: If set, the need is not mended by removing more. This says why, to whoever breaks it.
+    objection: str = ""
+    #: Whether it only clears up, so that it may stay broken if its user is to be kept.
+    is_tidying: bool = False
+
+    def is_broken(self, removed: Set[int]) -> bool:
+        return not self.provider.holds(removed) and self.user.holds(removed)
+
+    def mend(self, removed: Set[int]) -> Pieces:
+        """What to remove so that it is no longer broken. Empty if nothing will do."""
+        if self.objection:
+            return frozenset()
+        if self.user.is_bound_to_stay(removed):
+            return self.provider.deleted_by
+        return self.user.added_by
+
+    @property
+    def breakers(self) -> Pieces:
+        """A removal can only break a need by taking a provider away or bringing a user back."""
+        return self.provider.added_by | self.user.deleted_by
 
 
 def leaves_with(leaders: Iterable[int], followers: Iterable[int]) -> Need:
@@ -39,35 +63,58 @@ def leaves_with(leaders: Iterable[int], followers: Iterable[int]) -> Need:
 def together(pieces: Iterable[int]) -> list[Need]:
     """If one goes, all go."""
     members = sorted(pieces)
+    if len(members) < 2:
+        return []
     ring = zip(members, members[1:] + members[:1], strict=True)
-    return [leaves_with([one], [other]) for one, other in ring if one != other]
+    return [leaves_with([one], [other]) for one, other in ring]
 
 
 class Needs:
-    def __init__(self, needs: Iterable[Need] = ()) -> None:
-        """`needs` is read on first use: most calls try no removal, and names are slow to find."""
+    def __init__(self, needs: Iterable[Need] = (), base: Needs | None = None) -> None:
+        """`needs` is read on first use: many calls try no removal, and names are slow to find."""
         self._unread = needs
+        self._base = base
+
+    def plus(self, more: Iterable[Need]) -> Needs:
+        return Needs(more, self)
 
     @cached_property
-    def _needs(self) -> dict[int, list[Need]]:
-        by_piece: dict[int, list[Need]] = {}
+    def _by_breaker(self) -> dict[int, list[Need]]:
+        found: dict[int, list[Need]] = {}
         for need in self._unread:
-            # A removal can only break a need by taking a provider away or bringing a user back.
-            for piece in need.provider.added_by | need.user.deleted_by:
-                by_piece.setdefault(piece, []).append(need)
-        return by_piece
+            for piece in need.breakers:
+                found.setdefault(piece, []).append(need)
+        return found
+
+    def at_risk(self, pieces: Iterable[int]) -> Iterator[tuple[Need, int]]:
+        """Each need that the removal of `pieces` may break, once, with a piece that touches it."""
+        seen = set()
+        for piece in pieces:
+            for need in self._touched_by(piece):
+                if id(need) not in seen:
+                    seen.add(id(need))
+                    yield need, piece
+
+    def _touched_by(self, piece: int) -> list[Need]:
+        own = self._by_breaker.get(piece, [])
+        return self._base._touched_by(piece) + own if self._base else own
 
     def close(self, removed: Pieces, more: Iterable[int]) -> Pieces | None:
         """What goes beyond `removed` if `more` does; None if that cannot be made sound."""
-        pending = sorted(set(more) - removed)
-        closed = {*removed, *pending}
-        while pending:
-            for user, provider in self._needs.get(pending.pop(), ()):
-                if provider.holds(closed) or not user.holds(closed):
+        latest = set(more) - removed
+        closed = {*removed, *latest}
+        unmended = []
+        while latest:
+            at_risk = list(self.at_risk(sorted(latest)))
+            latest = set()
+            for need, _ in at_risk:
+                if not need.is_broken(closed):
                     continue
-                mend = provider.deleted_by if user.is_bound_to_stay(closed) else user.added_by
+                mend = need.mend(closed)
                 if not mend:
-                    return None
-                pending += sorted(mend - closed)
+                    unmended.append(need)  # Its user may yet go for another reason.
+                latest |= mend - closed
                 closed |= mend
+        if any(need.is_broken(closed) for need in unmended):
+            return None
         return frozenset(closed - removed)

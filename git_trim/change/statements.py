@@ -1,14 +1,19 @@
-"""Cutting a parsed file's hunks at the borders of its statements."""
+"""Cutting a parsed file's hunks at the borders of its statements.
+
+Each changed line starts by itself. Lines that make no sense apart are then joined: those of one
+statement or one comment, and an edited line with the line that it was. Each set that is left is a
+piece. A block's header and its closing line make one piece, and each statement inside another.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import groupby, pairwise
 
-from git_trim.change.alignment import pair_lines, statement_hunks
+from git_trim.change.alignment import headed, pair_lines, statement_hunks
 from git_trim.change.model import CutFile, Kind, Piece, Rewrite
-from git_trim.change.spacers import find_spacers
+from git_trim.change.wrappers import Wrapper
 from git_trim.git.store import Hunk
 from git_trim.languages.outline import Outline
 from git_trim.trajectory.model import Authorship
@@ -16,7 +21,6 @@ from git_trim.trajectory.model import Authorship
 OLD, NEW = "old", "new"
 # In a longer table or literal, edits in different places are separate pieces.
 _LONGEST_INDIVISIBLE_STATEMENT = 15
-_FURTHEST_RESPACED = 200  # Lines searched for a comment's new self.
 #: A comment that is left-over work rather than a word about the code below it.
 LEFTOVER_COMMENT = re.compile(
     r"\s*(#|//|/\*)\s*((DEBUG|TEMP|TMP|WIP)\b|"
@@ -35,233 +39,307 @@ def is_commented_code(comment: str) -> bool:
     return bool(lines) and all(map(_CODE_IN_A_COMMENT.fullmatch, lines))
 
 
-class StatementCutter:
-    """Joins changed lines that belong together; each set that remains is a piece."""
+class _Sets:
+    """Items in sets that can be joined. Each set is known by one of its items."""
 
-    def __init__(self, file: CutFile, old: Outline, new: Outline, authorship: Authorship) -> None:
-        self.file, self.old, self.new = file, old, new
-        self.steps, self._replacements = authorship.added, authorship.replacements
-        self.hunks = statement_hunks(file.change, old, new)
-        self.added = {line for hunk in self.hunks for line in hunk.new}
-        self.deleted = {line for hunk in self.hunks for line in hunk.old}
-        self._deleted_texts = {old.text[n].strip() for n in self.deleted if old.is_code(n)}
-        self.partners = file.partners
-        self.spacing: set[int] = set()
-        self._bystanders: set[int] = set()
-        self._respaced: dict[int, int] = {}  # Comments and blank lines, with their old selves.
+    def __init__(self) -> None:
         self._leaders: dict[Hashable, Hashable] = {}
 
-    def cut(self) -> None:
-        for hunk in self.hunks:
-            self._join_statements(hunk)
-            self._join_edited_lines(hunk)
-        for hunk in self.hunks:
-            self._join_reindented_lines(hunk)
-            self._join_prose(hunk)
-        self._make_pieces()
-        for hunk in self.hunks:
-            self._describe(hunk)
+    def __contains__(self, item: Hashable) -> bool:
+        return item in self._leaders
 
-    def _leader(self, item: Hashable) -> Hashable:
+    def leader(self, item: Hashable) -> Hashable:
         leaders = self._leaders
-        while (leader := leaders.setdefault(item, item)) != item:
-            leaders[item] = leaders[leader]
-            item = leader
+        leaders.setdefault(item, item)
+        while leaders[item] != item:
+            leaders[item] = leaders[leaders[item]]
+            item = leaders[item]
         return item
 
-    def _join(self, one: Hashable, other: Hashable) -> None:
-        self._leaders[self._leader(one)] = self._leader(other)
+    def join(self, one: Hashable, other: Hashable) -> None:
+        self._leaders[self.leader(one)] = self.leader(other)
 
-    def _join_all(self, old: Iterable[int] = (), new: Iterable[int] = ()) -> None:
-        items = [*((OLD, line) for line in old), *((NEW, line) for line in new)]
+    def join_lines(self, old: Iterable[int] = (), new: Iterable[int] = ()) -> None:
+        items = [(OLD, line) for line in old] + [(NEW, line) for line in new]
         for item in items:
-            self._join(item, items[0])
+            self.join(item, items[0])
 
-    def _join_statements(self, hunk: Hunk) -> None:
-        sides = (OLD, self.old, hunk.old, self.deleted), (NEW, self.new, hunk.new, self.added)
-        for side, outline, lines, changed in sides:
-            for line in lines:
-                owner = outline.owners.get(line)
-                if not outline.is_code(line) and (not owner or owner.is_compound):
-                    continue
-                key: Hashable = owner or (side, hunk)
-                is_long = owner and len(owner.lines) > _LONGEST_INDIVISIBLE_STATEMENT
-                if owner and is_long and not owner.is_compound and owner.lines[0] not in changed:
-                    key = (owner, hunk)
-                self._join((side, line), key)
+
+class StatementCutter:
+    def __init__(
+        self,
+        file: CutFile,
+        old: Outline,
+        new: Outline,
+        authorship: Authorship,
+        wrappers: Sequence[Wrapper],
+    ) -> None:
+        self._file, self._old, self._new = file, old, new
+        self._authorship = authorship
+        self._wrappers = wrappers
+        self._hunks = statement_hunks(file.change, old, new)
+        self._added = {line for hunk in self._hunks for line in hunk.new}
+        self._deleted = {line for hunk in self._hunks for line in hunk.old}
+        self._deleted_code = {old.text[line].strip() for line in self._deleted if old.is_code(line)}
+        self._sets = _Sets()
+        #: New statements that a step only put beside another step's replacement.
+        self._bystanders: set[int] = set()
+        self._unwrapped: dict[int, Wrapper] = {}  # By each of their own lines.
+
+    def cut(self) -> None:
+        for hunk in self._hunks:
+            self._join_statements(OLD, self._old, hunk, self._deleted)
+            self._join_statements(NEW, self._new, hunk, self._added)
+            self._join_edited_lines(hunk)
+        for wrapper in self._wrappers:
+            self._join_wrapper(wrapper)
+        for hunk in self._hunks:
+            self._join_prose(hunk)
+            self._join_reindented_lines(hunk)
+        self._make_pieces()
+        for hunk in self._hunks:
+            self._describe(hunk)
+
+    def _join_statements(self, side: str, outline: Outline, hunk: Hunk, changed: set[int]) -> None:
+        for line in hunk.old if side == OLD else hunk.new:
+            owner = outline.owners.get(line)
+            if line in outline.comments:
+                comment = outline.comment_lines[line]
+                if comment[0] in changed or comment[-1] in changed:
+                    self._sets.join((side, line), (side, comment))
+            elif not owner:
+                if outline.is_code(line):
+                    self._sets.join((side, line), (side, hunk))
+            elif owner.is_compound:
+                if outline.is_code(line):
+                    self._sets.join((side, line), owner)
+            elif len(owner.lines) > _LONGEST_INDIVISIBLE_STATEMENT and changed.isdisjoint(
+                (owner.lines[0], owner.lines[-1])
+            ):
+                self._sets.join((side, line), (owner, hunk))
+            else:
+                self._sets.join((side, line), owner)
 
     def _join_edited_lines(self, hunk: Hunk) -> None:
-        old, new = (
-            list(filter(self.old.is_code, hunk.old)),
-            list(filter(self.new.is_code, hunk.new)),
-        )
-        beside = {at for at, line in enumerate(new) if line not in self._replacements}
-        found = pair_lines(
-            [self.old.text[n] for n in old],
-            [self.new.text[n] for n in new],
-            beside if len(beside) < len(new) else (),
-        )
-        pairs = [(old[i], new[j]) for i, j in found]
+        if not hunk.old:
+            return
+        pairs = self._pair_code(hunk)
         for before, after in pairs:
-            self.partners[after] = before
-            self._join((OLD, before), (NEW, after))
+            self._file.partners[after] = before
+            self._file.anchors[before] = after
+            self._sets.join((OLD, before), (NEW, after))
+        paired = {self._sets.leader((NEW, after)) for _, after in pairs}
         edges = [(hunk.old.start - 1, hunk.new.start - 1), *pairs, (hunk.old.stop, hunk.new.stop)]
-        paired = {self._leader((NEW, after)) for _, after in pairs}
         for (old_from, new_from), (old_to, new_to) in pairwise(edges):
-            gap = range(old_from + 1, old_to)
-            self.file.anchors.update(dict.fromkeys(gap, new_from + 1))
-            if old_to in hunk.old:
-                self.file.anchors[old_to] = new_to
-            if gap and not any(map(self.old.is_code, gap)):
-                self._find_respaced(gap, range(new_from + 1, new_to))
-            gone = self._unpaired(OLD, self.old, gap, paired)
-            come = self._unpaired(NEW, self.new, range(new_from + 1, new_to), paired)
-            if gone and (replacing := self._replacing(come)) != come:
-                self._bystanders.update(set(come) - set(replacing))
-                self.file.anchors.update(dict.fromkeys(gap, replacing[0]))
-                come = replacing
-            one_for_one = len({self._leader((NEW, line)) for line in come}) == 1
-            self._join_all(gone, come if gone and one_for_one else ())
-            if gone and one_for_one and self._are_block_headers(gone[0], come[0]):
-                self.partners[come[0]] = gone[0]
+            gap = Hunk(range(old_from + 1, old_to), range(new_from + 1, new_to))
+            if gap.old:
+                self._join_replaced_code(gap, paired)
+                self._pair_prose(gap)
 
-    def _find_respaced(self, gap: range, rewritten: range) -> None:
-        """Comments and blank lines whose white space changed must be neither lost nor doubled."""
-        old, new = self.old, self.new
-        texts = [None if (NEW, n) in self._leaders else new.text[n].strip() for n in rewritten]
-        at = 0
-        for _, run in groupby(gap, lambda line: line if old.is_blank(line) else None):
-            lines = list(run)
-            self.file.anchors.update(dict.fromkeys(lines, rewritten.start + at))
-            wanted = [old.text[line].strip() for line in lines]
-            places = range(at, min(len(texts), at + _FURTHEST_RESPACED))
-            found = next((n for n in places if texts[n : n + len(lines)] == wanted), None)
-            if found is not None and not any((OLD, line) in self._leaders for line in lines):
-                at = found + len(lines)
-                self._respaced.update(zip(rewritten[found:at], lines, strict=True))
-                self.file.anchors.update(zip(lines, rewritten[found:at], strict=True))
+    def _pair_code(self, hunk: Hunk) -> list[tuple[int, int]]:
+        old = list(filter(self._old.is_code, hunk.old))
+        new = list(filter(self._new.is_code, hunk.new))
+        beside = {at for at, line in enumerate(new) if line not in self._authorship.replacements}
+        if len(beside) == len(new):
+            beside = set()  # The steps do not tell.
+        pairs = pair_lines(headed(self._old, old), headed(self._new, new), beside)
+        return [(old[before], new[after]) for before, after in pairs]
+
+    def _join_replaced_code(self, gap: Hunk, paired: set[Hashable]) -> None:
+        """Between two edited lines: if one statement took the old code's place, it is an edit."""
+        sets = self._sets
+        gone = [line for line in gap.old if self._old.is_code(line)]
+        gone = [line for line in gone if sets.leader((OLD, line)) not in paired]
+        come = [line for line in gap.new if self._new.is_code(line)]
+        come = [line for line in come if sets.leader((NEW, line)) not in paired]
+        self._file.anchors.update(dict.fromkeys(gap.old, gap.new.start))
+        if not gone:
+            return
+        replacing = self._replacing(come)
+        if replacing != come:
+            self._bystanders.update(set(come).difference(replacing))
+            self._file.anchors.update(dict.fromkeys(gap.old, replacing[0]))
+        if len({sets.leader((NEW, line)) for line in replacing}) != 1:
+            sets.join_lines(gone)
+            return
+        sets.join_lines(gone, replacing)
+        before, after = self._old.owners.get(gone[0]), self._new.owners.get(replacing[0])
+        if before and after and before.is_compound and after.is_compound:
+            self._file.partners[replacing[0]] = gone[0]
 
     def _replacing(self, lines: list[int]) -> list[int]:
         """Less the statements that other steps only put beside the replacement."""
-        heirs = {self._leader((NEW, line)) for line in lines if line in self._replacements}
-        kept = [line for line in lines if self._leader((NEW, line)) in heirs]
+        leader, indent = self._sets.leader, self._new.indent
+        heirs = {leader((NEW, line)) for line in lines if line in self._authorship.replacements}
+        kept = [line for line in lines if leader((NEW, line)) in heirs]
         # Old lines must not come back inside a block that they were never in.
-        is_outermost = kept and self.new.indent(kept[0]) <= min(map(self.new.indent, lines))
-        return kept if is_outermost else lines
+        if kept and indent(kept[0]) <= min(map(indent, lines)):
+            return kept
+        return lines
 
-    def _are_block_headers(self, before: int, after: int) -> bool:
-        owners = self.old.owners.get(before), self.new.owners.get(after)
-        return all(owner and owner.is_compound for owner in owners)
+    def _pair_prose(self, gap: Hunk) -> None:
+        """A comment that was reworded or respaced must be neither lost nor doubled."""
+        old = list(filter(self._old.is_prose, gap.old))
+        new = list(filter(self._new.is_prose, gap.new))
+        if not old or not new:
+            return
+        found = pair_lines(headed(self._old, old), headed(self._new, new))
+        pairs = {old[before]: new[after] for before, after in found}
+        anchors, floor = self._file.anchors, gap.new.start
+        for line in gap.old:
+            if line in pairs and pairs[line] >= floor:
+                self._file.partners[pairs[line]] = line
+                self._sets.join((OLD, line), (NEW, pairs[line]))
+                floor = anchors[line] = pairs[line]
+            else:
+                floor = anchors[line] = max(anchors[line], floor)
 
-    def _unpaired(
-        self, side: str, outline: Outline, lines: range, paired: set[Hashable]
-    ) -> list[int]:
-        leaders = {self._leader(leader) for leader in paired} if lines else set()
-        return [n for n in lines if outline.is_code(n) and self._leader((side, n)) not in leaders]
+    def _join_wrapper(self, wrapper: Wrapper) -> None:
+        """Only a wrapper that is wholly new, and replaces nothing, is unwrapped."""
+        own_lines = wrapper.own_lines
+        if not self._added.issuperset(own_lines):
+            return
+        leaders = {self._sets.leader((NEW, line)) for line in own_lines}
+        if any(self._sets.leader((OLD, line)) in leaders for line in self._deleted_near(own_lines)):
+            return
+        self._sets.join_lines(new=own_lines)
+        self._unwrapped.update(dict.fromkeys(own_lines, wrapper))
+
+    def _deleted_near(self, lines: list[int]) -> Iterable[int]:
+        for hunk in self._hunks:
+            if hunk.new.start <= lines[-1] and lines[0] < hunk.new.stop:
+                yield from filter(self._old.is_code, hunk.old)
+
+    def _join_prose(self, hunk: Hunk) -> None:
+        new, sets = self._new, self._sets
+        if all(map(new.is_blank, hunk.new)):
+            sets.join_lines(hunk.old, hunk.new)
+            return
+        comments = [line for line in hunk.new if line in new.comments]
+        for above, below in pairwise(comments):
+            if below == above + 1 and self._are_one_comment(above, below):
+                sets.join((NEW, above), (NEW, below))
+        for line in hunk.new:
+            if new.is_blank(line) and (NEW, line) not in sets and line not in new.comments:
+                self._file.spacing.add(line)
+        self._join_deleted_prose(hunk)
+
+    def _are_one_comment(self, above: int, below: int) -> bool:
+        new, steps = self._new, self._authorship.added
+        if new.comment_lines[above] == new.comment_lines[below]:
+            return True
+        if steps.get(above) != steps.get(below):
+            return False
+        return self._is_old_code(above) == self._is_old_code(below)
+
+    def _is_old_code(self, comment: int) -> bool:
+        """Whether a comment is a deleted line, switched off."""
+        marks = "".join(self._new.language.comment_marks)
+        return self._new.text[comment].strip().lstrip(marks).lstrip() in self._deleted_code
+
+    def _join_deleted_prose(self, hunk: Hunk) -> None:
+        """Deleted comments and blank lines go with what was written in their place.
+
+        Failing that, they go with the deleted code below them.
+        """
+        old, new, sets = self._old, self._new, self._sets
+        partners = self._file.partners
+        reworded = {partners[line] for line in hunk.new if line in partners and new.is_prose(line)}
+        prose = [line for line in hunk.new if new.is_prose(line)]
+        written = [line for line in hunk.new if line not in self._file.spacing]
+        for is_code, group in groupby(hunk.old, old.is_code):
+            run = list(group)
+            if is_code:
+                continue
+            sets.join_lines(run)
+            if not reworded.isdisjoint(run):
+                continue
+            place = self._file.anchors[run[0]]
+            if any(map(old.is_prose, run)) and place in hunk.new and new.is_prose(place):
+                sets.join_lines(run, [place])
+            elif run[-1] + 1 in hunk.old:
+                sets.join_lines([run[-1], run[-1] + 1])
+            elif run[0] - 1 in hunk.old:
+                sets.join_lines([run[0], run[0] - 1])
+            else:
+                sets.join_lines(run, (prose or written)[:1])
 
     def _join_reindented_lines(self, hunk: Hunk) -> None:
         """A line that moved into or out of a block goes with that block's header."""
         for line in hunk.new:
-            if (before := self.partners.get(line)) is None:
+            before = self._file.partners.get(line)
+            if before is None:
                 continue
-            shift = self.new.indent(line) - self.old.indent(before)
-            side, outline, at = (NEW, self.new, line) if shift > 0 else (OLD, self.old, before)
-            if not shift or at not in outline.owners:
-                continue
-            changed = self.added if shift > 0 else self.deleted
-            headers = (s.lines.start for s in outline.owners[at].lineage() if s.lines.start < at)
-            if (header := next((n for n in headers if n in changed), None)) is not None:
-                self._join((NEW, line), (side, header))
-
-    def _join_prose(self, hunk: Hunk) -> None:
-        old, new = self.old, self.new
-        if not any(not new.is_blank(line) for line in hunk.new):
-            self._join_all(hunk.old, hunk.new)
-            return
-        respaced = [line for line in hunk.new if line in self._respaced]
-        runs = [list(run) for prose, run in groupby(hunk.new, self._is_new_prose) if prose]
-        for run in runs:
-            self._join_added_prose(run, hunk)
-        unjoined = (line for line in hunk.new if (NEW, line) not in self._leaders)
-        self.spacing.update(line for line in unjoined if line not in self._respaced)
-        # Deleted comments and blank lines go with the deleted code below them, or else with what
-        # was written in their place.
-        replacement = runs[0][0] if runs else next(n for n in hunk.new if n not in self.spacing)
-        last_code = next(filter(old.is_code, reversed(hunk.old)), None)
-        host = (NEW, replacement) if last_code is None else (OLD, last_code)
-        for line in reversed(hunk.old):
-            if old.is_code(line):
-                host = (OLD, line)
-            elif (OLD, line) not in self._leaders or last_code is None:
-                self._join((OLD, line), host)
-        for line in respaced:
-            self._join((NEW, line), (OLD, self._respaced[line]))
-
-    def _is_new_prose(self, line: int) -> bool:
-        return self.new.is_prose(line) and line not in self._respaced
-
-    def _join_added_prose(self, run: list[int], hunk: Hunk) -> None:
-        new = self.new
-        for (_, is_docstring, is_leftover), part in groupby(run, self._kind_of_prose):
-            lines = list(part)
-            self._join_all(new=lines)
-            below = next((n for n in range(lines[-1], hunk.new.stop) if not new.is_prose(n)), None)
-            if is_docstring:
-                parent = new.owners[lines[0]].parent
-                header = parent.lines.start if parent else -1
-                if header in self.added and header not in self.partners:
-                    self._join((NEW, lines[0]), (NEW, header))
-            elif is_leftover or (lines == run and is_commented_code(new.source(run))):
-                continue
-            elif below is not None and new.is_code(below):
-                if self.steps.get(lines[0]) == self.steps.get(below):
-                    self._join((NEW, lines[0]), (NEW, below))
-
-    def _kind_of_prose(self, line: int) -> tuple[int | None, bool, bool]:
-        text = self.new.text[line]
-        if line in self.new.docstrings:
-            return None, True, False
-        # A block comment is indivisible, whoever wrote its lines.
-        if (
-            not text.lstrip().startswith(("#", "//"))
-            and not text.count("/*") == text.count("*/") > 0
-        ):
-            return None, False, False
-        is_old_code = text.strip().lstrip("#/ ") in self._deleted_texts
-        return self.steps.get(line), False, is_old_code or bool(LEFTOVER_COMMENT.match(text))
+            shift = self._new.indent(line) - self._old.indent(before)
+            if shift > 0:
+                header = _changed_header(self._new, line, self._added)
+                if header is not None and header not in self._unwrapped:
+                    self._sets.join((NEW, line), (NEW, header))
+            elif shift < 0:
+                header = _changed_header(self._old, before, self._deleted)
+                if header is not None:
+                    self._sets.join((NEW, line), (OLD, header))
 
     def _make_pieces(self) -> None:
-        file, pieces = self.file, dict[Hashable, Piece]()
-        for hunk in self.hunks:
-            lines = [(NEW, n) for n in hunk.new if n not in self.spacing]
-            for side, line in lines + [(OLD, n) for n in hunk.old]:
-                if (leader := self._leader((side, line))) not in pieces:
-                    pieces[leader] = Piece(file, Kind.LINES)
-                piece = pieces[leader]
-                (piece.added if side == NEW else piece.deleted).append(line)
-                (file.adders if side == NEW else file.deleters)[line] = piece
-        file.pieces += pieces.values()
+        file = self._file
+        pieces: dict[Hashable, Piece] = {}
+
+        def piece_of(side: str, line: int) -> Piece:
+            leader = self._sets.leader((side, line))
+            if leader not in pieces:
+                pieces[leader] = Piece(file, Kind.LINES)
+            return pieces[leader]
+
+        for hunk in self._hunks:
+            for line in hunk.new:
+                if line not in file.spacing:
+                    piece_of(NEW, line).added.append(line)
+            for line in hunk.old:
+                piece_of(OLD, line).deleted.append(line)
+        for piece in pieces.values():
+            file.add(piece)
+        for line, wrapper in self._unwrapped.items():
+            if line == wrapper.own_lines[0]:
+                body = wrapper.body.items()
+                file.adders[line].unwraps = {at: by for at, by in body if at in file.adders}
 
     def _describe(self, hunk: Hunk) -> None:
-        file = self.file
-        adders = list(dict.fromkeys(filter(None, map(file.adders.get, hunk.new))))
+        file = self._file
+        adders = list(dict.fromkeys(file.adders[line] for line in hunk.new if line in file.adders))
         deleters = list(dict.fromkeys(file.deleters[line] for line in hunk.old))
         file.edits.append(list(dict.fromkeys(adders + deleters)))
-        deletions = tuple(p for p in deleters if p.deleted_code and not p.added_code)
-        depth = min((self.old.indent(n) for p in deletions for n in p.deleted_code), default=0)
-        # What is written after the block has ended replaces nothing in it.
-        within = [p for p in self._outermost(adders) if self.new.indent(p.added_code[0]) >= depth]
-        insertions = tuple(p for p in within if p.added_code[0] not in self._bystanders)
-        if deletions and insertions:
-            file.rewrites.append(Rewrite(deletions, insertions))
-        file.spacers += find_spacers(file, self.new, hunk.new, adders)
+        deletions = [piece for piece in deleters if piece.deleted_code and not piece.added_code]
+        if not deletions:
+            return
+        depth = min(self._old.indent(line) for piece in deletions for line in piece.deleted_code)
+        insertions = []
+        for piece in self._outermost(adders):
+            first = piece.added_code[0]
+            # What is written after the block has ended replaces nothing in it.
+            if self._new.indent(first) >= depth and first not in self._bystanders:
+                insertions.append(piece)
+        if insertions:
+            file.rewrites.append(Rewrite(tuple(deletions), tuple(insertions)))
 
-    def _outermost(self, pieces: list[Piece]) -> tuple[Piece, ...]:
+    def _outermost(self, pieces: list[Piece]) -> list[Piece]:
         """Leave out prose, and pieces nested in another piece's new statement."""
-        found, covered_to = [], -1
+        found = []
+        covered_to = -1
         for piece in pieces:
-            if (code := piece.added_code) and code[0] >= covered_to:
-                found.append(piece)
-                if code[0] not in self.partners and (owner := self.new.owners.get(code[0])):
-                    covered_to = owner.lines.stop if owner.lines.start == code[0] else covered_to
-        return tuple(found)
+            code = piece.added_code
+            if not code or code[0] < covered_to:
+                continue
+            found.append(piece)
+            statement = self._new.statement_starting(code[0])
+            if statement and code[0] not in self._file.partners and not piece.unwraps:
+                covered_to = statement.lines.stop
+        return found
+
+
+def _changed_header(outline: Outline, line: int, changed: set[int]) -> int | None:
+    """The first line of the innermost statement around `line` whose first line changed."""
+    if line in outline.owners:
+        for statement in outline.owners[line].lineage():
+            if statement.lines.start < line and statement.lines.start in changed:
+                return statement.lines.start
+    return None

@@ -60,7 +60,7 @@ def read_changes(store: Store, base: str, head: str) -> list[FileChange]:
         raise _too_large(f"{MAX_CHANGED_BYTES >> 20} MiB of files")
     old_entries = {path: old for path, old, _ in differences}
     moves_possible = any(not d[1] for d in differences) and any(not d[2] for d in differences)
-    origins = _rename_origins(store, base, head) if moves_possible else {}
+    origins = rename_origins(store, base, head) if moves_possible else {}
     moved = set(origins.values())
     changes, lines = [], 0
     for path, _, new in differences:
@@ -72,7 +72,7 @@ def read_changes(store: Store, base: str, head: str) -> list[FileChange]:
     return changes
 
 
-def _rename_origins(store: Store, base: str, head: str) -> dict[str, str]:
+def rename_origins(store: Store, base: str, head: str) -> dict[str, str]:
     fields = store.git.paths(
         "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", base, head
     )

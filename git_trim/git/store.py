@@ -20,6 +20,9 @@ from git_trim.git.repository import Repository
 DIRECTORY, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o40000, 0o100644, 0o100755, 0o120000, 0o160000
 #: A larger file is never cut.
 MAX_FILE_BYTES = 4 << 20
+#: Trees are walked by recursion, which Python limits.
+MAX_FOLDER_DEPTH = 256
+_MOST_LOOSE_OBJECTS = 100  # As for `git fetch`.
 
 
 class Entry(NamedTuple):
@@ -78,6 +81,9 @@ class Store:
 
     def write_blob(self, data: bytes) -> str:
         return self._write(pygit2.enums.ObjectType.BLOB, data)
+
+    def write_commit(self, data: bytes) -> str:
+        return self._write(pygit2.enums.ObjectType.COMMIT, data)
 
     def _write(self, kind: int, data: bytes) -> str:
         with self._lock:
@@ -140,6 +146,12 @@ class Store:
     def _differences(
         self, old: str | None, new: str | None, prefix: bytes
     ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+        if prefix.count(b"/") > MAX_FOLDER_DEPTH:
+            raise TrimError(
+                f"A changed path in {os.fsdecode(prefix[:40])}... is more than "
+                f"{MAX_FOLDER_DEPTH} folders deep, the most that git trim reads.",
+                "Move or delete it, or trim a range that leaves it alone.",
+            )
         before, after = self.entries(old), self.entries(new)
         for name in sorted({name for name, _ in before.items() ^ after.items()}):
             sides = before.get(name), after.get(name)
@@ -197,7 +209,10 @@ class Store:
         """Copy into the user's repository what `commit` has beyond `known`, which it holds."""
         wanted = f"{commit}\n^{known}\n".encode()
         pack = self.git.run("pack-objects", "--revs", "--local", "--stdout", "-q", stdin=wanted)
-        self.repository.git.run("unpack-objects", "-q", stdin=pack)
+        if int.from_bytes(pack[8:12]) > _MOST_LOOSE_OBJECTS:
+            self.repository.git.run("index-pack", "--stdin", stdin=pack)
+        else:
+            self.repository.git.run("unpack-objects", "-q", stdin=pack)
 
 
 def split_lines(data: bytes) -> list[bytes]:

@@ -13,6 +13,7 @@ from git_trim.languages.bash import Bash
 from git_trim.languages.c import C
 from git_trim.languages.cpp import Cpp
 from git_trim.languages.csharp import CSharp
+from git_trim.languages.formats import format_of
 from git_trim.languages.go import Go
 from git_trim.languages.java import Java
 from git_trim.languages.javascript import JavaScript
@@ -45,3 +46,14 @@ _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in 
 
 def language_of(path: str) -> Language | None:
     return _BY_EXTENSION.get(posixpath.splitext(path)[1])
+
+
+def syntax_errors(path: str, data: bytes) -> int:
+    """A count to compare with another version's, for any text file."""
+    return (language_of(path) or format_of(path)).syntax_errors(data)
+
+
+def parses(path: str, data: bytes) -> bool:
+    """True also for a file in no known language."""
+    language = language_of(path)
+    return language is None or language.syntax_errors(data) == 0

@@ -72,6 +72,10 @@ class Language:
     handlers = words("catch_clause")
     #: Kinds that can each go from their parent, though no comma sets them apart.
     entries = words("")
+    #: Kinds all of whose children are such entries.
+    lists = words("")
+    #: Statements that only list names of other files.
+    imports = words("")
     #: Kinds whose inner lines are text, which indentation would change.
     strings = words("string_literal")
     jumps = words("return throw break continue goto")
@@ -84,6 +88,11 @@ class Language:
     keywords: Mapping[str, str] = {}
     functions: frozenset[str]
     classes = words("")
+    parameter_lists = words("parameter_list")
+    argument_lists = words("argument_list")
+    #: The names of a first parameter that callers do not pass, and of constructors.
+    receivers = words("")
+    constructors = words("")
     binders: Binders
     #: The fields that lead from a pattern or declarator to its name, in the order to try them.
     name_fields: tuple[str, ...] = ("alias", "declarator", "name", "pattern", "left", "list")
@@ -98,10 +107,17 @@ class Language:
     unused_locals_fail = False
     #: Whether a file sees other files' names with no import that names the file.
     shares_names = False
+    #: Whether it sees those of its own folder.
+    shares_names_in_a_folder = False
     #: Stems of the files that stand for their folder.
     index_files = words("")
     #: Methods that must agree with each other.
     contracts: tuple[frozenset[str], ...] = ()
+
+    @property
+    def family(self) -> str:
+        """The same for languages whose files can use each other's names."""
+        return self.name
 
     def is_jump(self, line: str) -> bool:
         first_word = WORD.match(line.lstrip())
@@ -109,6 +125,9 @@ class Language:
 
     def is_docstring(self, statement: SgNode) -> bool:
         return False
+
+    def is_import(self, statement: SgNode) -> bool:
+        return statement.kind() in self.imports
 
     def marks_a_test(self, attribute: str) -> bool:
         """Whether a line above a statement makes it a test, in a file that is not one."""
@@ -140,6 +159,19 @@ class Language:
             if not its_type or child.range().start.index != its_type.range().start.index:
                 names += self.bound_names(child)
         return names
+
+    def parameters(self, function: SgNode) -> list[SgNode]:
+        node: SgNode | None = function
+        while node:
+            lists = [each for each in node.children() if each.kind() in self.parameter_lists]
+            if lists:
+                return (node.field("parameters") or lists[0]).named_children()
+            node = node.field("declarator")
+        return []
+
+    def keyword_of(self, argument: SgNode) -> SgNode | None:
+        field = self.keywords.get(argument.kind())
+        return argument.field(field) if field else None
 
     def imported_names(self, node: SgNode) -> list[SgNode]:
         if "*" in node.text():

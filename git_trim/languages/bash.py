@@ -12,9 +12,10 @@ class Bash(Language):
         "program compound_statement do_group if_statement elif_clause else_clause case_statement "
         "case_item"
     )
+    clauses = words("elif_clause else_clause")
     wrappers = words("if_statement")
     handlers = words("")
-    entries = words("word string")
+    lists = words("array")
     strings = words("string raw_string heredoc_body")
     jumps = words("return exit break continue")
 

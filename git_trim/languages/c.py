@@ -18,6 +18,11 @@ _STDIO = (
     r"BUFSIZ|FILENAME_MAX|SEEK_\w+|remove|rename|rewind|tmp(file|nam)|setv?buf|getline|clearerr"
 )
 _STRING = r"_?(str|stp|mem|wcs)\w+|(explicit_)?b(zero|copy|cmp)|r?index|ffsl*|basename|size_t|NULL"
+_STDLIB = (
+    r"\w*(alloc|exit|Exit|rand|env|sort|temp|div|cvt)\w*|free|abort|system|l*abs|ato\w+|strto\w+|"
+    r"bsearch|realpath|posix_\w+|get(loadavg|subopt|progname)|\w+pt|ptsname\w*|(mb|wc)\w+|"
+    r"(EXIT|RAND|MB)_\w+|W[A-Z]+|size_t|NULL"
+)
 #: What each header offers. A pattern may match too much, which only keeps the header.
 _HEADERS = {
     "<stdio.h>": _STDIO,
@@ -42,12 +47,16 @@ _HEADERS = {
     "<stdarg.h>": r"va_\w+",
     "<stdbool.h>": r"bool|true|false",
     "<stdint.h>": r"u?int\w+_t|\w+_(MAX|MIN|C)",
+    "<stddef.h>": r"NULL|offsetof|unreachable|\w+_t",
+    "<stdlib.h>": _STDLIB,
+    "<cstdlib>": _STDLIB,
     "<time.h>": r"\w*(time|clock|CLOCK)\w*|tm|nanosleep|tz\w+",
 }
 
 
 class C(Language):
     name = "c"
+    family = "c"
     extensions = words(".c .h")
 
     blocks = words(
@@ -56,7 +65,8 @@ class C(Language):
     )
     wrappers = words("if_statement")
     handlers = words("")
-    entries = words("string_literal")
+    lists = words("concatenated_string")
+    imports = words("preproc_include")
     jumps = words("return break continue goto exit abort")
 
     members = words("field_identifier")

@@ -17,9 +17,7 @@ class CSharp(Language):
 
     keywords = {"argument": "name"}
     functions = words("method_declaration constructor_declaration local_function_statement")
-    classes = words(
-        "class_declaration struct_declaration interface_declaration record_declaration"
-    )
+    classes = words("class_declaration struct_declaration interface_declaration record_declaration")
     binders = binders(
         imports="using_directive.name",
         variables="variable_declarator.name property_declaration.name",

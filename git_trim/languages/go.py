@@ -43,6 +43,7 @@ class Go(Language):
     )
 
     unused_locals_fail = True
+    shares_names_in_a_folder = True
 
     def imported_names(self, node: SgNode) -> list[SgNode]:
         return node.field_children("name") or node.field_children("path")

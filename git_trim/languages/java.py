@@ -18,6 +18,7 @@ class Java(Language):
     identifiers = words("identifier type_identifier")
     functions = words("method_declaration constructor_declaration")
     classes = words("class_declaration interface_declaration enum_declaration record_declaration")
+    parameter_lists = words("formal_parameters")
     binders = binders(
         imports="import_declaration",
         variables="variable_declarator.name",
@@ -25,4 +26,5 @@ class Java(Language):
         "enum_declaration.name record_declaration.name",
         parameters="formal_parameter.name enhanced_for_statement.name catch_formal_parameter.name",
     )
+    shares_names = True
     contracts = (words("equals hashCode compareTo"),)

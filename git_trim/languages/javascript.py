@@ -12,12 +12,14 @@ if TYPE_CHECKING:
 
 class JavaScript(Language):
     name = "javascript"
+    family = "javascript"
     extensions = words(".js .mjs .cjs .jsx")
 
     blocks = words("program statement_block class_body switch_body switch_case switch_default")
     entries = words(
         "decorator jsx_attribute jsx_element jsx_self_closing_element jsx_expression jsx_text"
     )
+    imports = words("import_statement")
     strings = words("template_string")
 
     members = words("property_identifier private_property_identifier")
@@ -29,6 +31,9 @@ class JavaScript(Language):
         "arrow_function method_definition"
     )
     classes = words("class_declaration class")
+    parameter_lists = words("formal_parameters")
+    argument_lists = words("arguments")
+    constructors = words("constructor")
     binders = binders(
         imports="import_clause",
         variables="variable_declarator.name field_definition.property",
@@ -39,6 +44,11 @@ class JavaScript(Language):
     )
     not_patterns = words("member_expression")
     index_files = words("index")
+
+    def is_import(self, statement: SgNode) -> bool:
+        if statement.kind() == "export_statement":
+            return not (statement.field("declaration") or statement.field("value"))
+        return super().is_import(statement)
 
     def bound_names(self, pattern: SgNode) -> list[SgNode]:
         if pattern.kind() == "pair_pattern":

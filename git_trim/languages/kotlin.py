@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class Kotlin(Language):
     name = "kotlin"
+    family = "java"
     extensions = words(".kt .kts")
     comments = words("line_comment multiline_comment")
 
@@ -24,6 +25,8 @@ class Kotlin(Language):
     identifiers = words("simple_identifier type_identifier interpolated_identifier")
     functions = words("function_declaration")
     classes = words("class_declaration object_declaration")
+    parameter_lists = words("function_value_parameters")
+    argument_lists = words("value_arguments")
     binders = binders(
         imports="import_header",
         variables="property_declaration",

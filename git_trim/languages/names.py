@@ -5,6 +5,7 @@ This reads syntax alone and knows no types, so two members of one name are taken
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_trim.languages.base import WORD, Language, Role
@@ -27,6 +28,11 @@ class Binding(NamedTuple):
     owner: SgNode | None  # The class of which it is a member.
     node: SgNode  # The statement or clause that binds it.
 
+    @property
+    def is_method(self) -> bool:
+        """Also where no class is around it."""
+        return self.role is Role.DEFINITION and self.node.kind().startswith("method")
+
 
 class Use(NamedTuple):
     line: int
@@ -44,6 +50,8 @@ class Scopes:
         self.titles = [""] * (line_count + 1)
         #: The name of the function or class that starts on a line.
         self.defined: dict[int, str] = {}
+        self.starts: dict[str, list[int]] = {}  # The first lines of those with each title.
+        self.function_nodes: dict[int, SgNode] = {}  # By first line.
         for node in find(root, language.functions | language.classes):
             name, lines = language.name_of(node), line_range(node)
             span = slice(lines.start, lines.stop)
@@ -51,9 +59,11 @@ class Scopes:
                 outer = self.titles[lines.start]
                 self.titles[span] = [f"{outer}.{name}" if outer else name] * len(lines)
                 self.defined[lines.start] = name
+                self.starts.setdefault(self.titles[lines.start], []).append(lines.start)
             if node.kind() in language.functions and (name or len(lines) > 1):
                 self.scopes[span] = [(*self.scopes[lines.start], name)] * len(lines)
                 self.functions[span] = [lines] * len(lines)
+                self.function_nodes[lines.start] = node
 
 
 class Names:
@@ -71,6 +81,19 @@ class Names:
         self._read_bindings(root)
         self._read_uses(root)
         language.amend(self)
+        self.by_line: dict[int, list[Binding]] = {}
+        self.by_name: dict[str, list[Binding]] = {}
+        for binding in self.bindings:
+            self.by_line.setdefault(binding.line, []).append(binding)
+            self.by_name.setdefault(binding.name, []).append(binding)
+
+    def on_lines(self, lines: Container[int]) -> set[str]:
+        """The names that are bound or used on these lines."""
+        found = {binding.name for binding in self.bindings if binding.line in lines}
+        for name, uses in self.uses.items():
+            if any(use.line in lines for use in uses):
+                found.add(name)
+        return found
 
     def _read_bindings(self, root: SgNode) -> None:
         language = self._language
@@ -120,7 +143,8 @@ class Names:
         text, offset = root.text(), root.range().start.index
         keywords = set()
         for argument in find(root, language.keywords):
-            for keyword in argument.field_children(language.keywords[argument.kind()]):
+            keyword = language.keyword_of(argument)
+            if keyword:
                 keywords.add(keyword.range().start.index)
         for node in find(root, language.identifiers):
             start = node.range().start

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_trim.languages.base import Language
+from git_trim.languages.base import WORD, Language
 from git_trim.languages.names import Names, Scopes
 from git_trim.languages.nodes import decode, find, line_range, parse
 
@@ -26,6 +26,8 @@ _CPP_IN_C = re.compile(r"\s*(class|namespace) \w")
 # What stands around the changed lines is needed too, to tell where an insertion really starts.
 _MARGIN = 12
 _MOST_STATEMENTS_ON_A_LINE = 8
+_LAST_WORD = re.compile(r"\b\w+$")
+_LONGEST_NAME = 100
 
 
 @dataclass(eq=False)
@@ -34,6 +36,10 @@ class Block:
     header: int  # The line that opens it.
     #: The first line of each of its statements, but for docstrings.
     starts: list[int] = field(default_factory=list)
+
+    @cached_property
+    def last_line(self) -> int:
+        return line_range(self.node)[-1]
 
 
 @dataclass(eq=False)
@@ -50,6 +56,14 @@ class Statement:
     @property
     def is_compound(self) -> bool:
         return bool(self.bodies)
+
+    @property
+    def kind(self) -> str:
+        """Its node's kind, or where an `if` is an expression, that expression's."""
+        node = self.node
+        if node.kind() == "expression_statement":
+            node = node.child(0) or node
+        return node.kind()
 
     def lineage(self) -> Iterator[Statement]:
         """Itself, then the statements around it."""
@@ -89,8 +103,13 @@ class Outline:
         return self._statements.docstrings
 
     @cached_property
-    def comments(self) -> dict[int, range]:
-        """The lines that hold only a comment, each with all the lines of that comment."""
+    def comments(self) -> set[int]:
+        """The lines that hold only a comment."""
+        return set(self.comment_lines)
+
+    @cached_property
+    def comment_lines(self) -> dict[int, range]:
+        """Each of `comments`, with all the lines of that comment."""
         found = {}
         for node in find(self.root, self.language.comments):
             if self.stands_alone(node, node):
@@ -114,6 +133,22 @@ class Outline:
     @cached_property
     def names(self) -> Names:
         return Names(self.language, self.root, self.scopes)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Every word in the text. It is far quicker to find than `names`."""
+        return set(WORD.findall(self._source))
+
+    @cached_property
+    def calls(self) -> dict[str, list[SgNode]]:
+        """The lists of arguments, by the name that stands before each."""
+        found: dict[str, list[SgNode]] = {}
+        for arguments in find(self.root, self.language.argument_lists):
+            start = arguments.range().start
+            callee = _LAST_WORD.search(self.text[start.line][: start.column][-_LONGEST_NAME:])
+            if callee:
+                found.setdefault(callee[0], []).append(arguments)
+        return found
 
     @cached_property
     def is_module(self) -> bool:
@@ -153,13 +188,24 @@ class Outline:
 
     def stands_alone(self, first: SgNode, last: SgNode) -> bool:
         """Whether the nodes have their lines to themselves, but for a separator or a comment."""
-        start, end = first.range().start, last.range().end
-        if start.line >= len(self.text) or self.text[start.line][: start.column].strip():
+        if not self.starts_its_line(first):
             return False
-        if end.column == 0 or end.line >= len(self.text):
-            return True
-        rest = self.text[end.line][end.column :].strip().lstrip(";, \t")
+        rest = self._rest_of_line(last).lstrip(";, \t")
         return not rest or rest.startswith(self.language.comment_marks)
+
+    def starts_its_line(self, node: SgNode) -> bool:
+        start = node.range().start
+        return start.line < len(self.text) and not self.text[start.line][: start.column].strip()
+
+    def ends_its_line(self, node: SgNode) -> bool:
+        rest = self._rest_of_line(node)
+        return not rest or rest.startswith(self.language.comment_marks)
+
+    def _rest_of_line(self, node: SgNode) -> str:
+        end = node.range().end
+        if end.column == 0 or end.line >= len(self.text):
+            return ""
+        return self.text[end.line][end.column :].strip()
 
     @cached_property
     def _statements(self) -> _Statements:

@@ -28,6 +28,9 @@ class Php(Language):
     keywords = {"argument": "name"}
     functions = words("function_definition method_declaration")
     classes = words("class_declaration interface_declaration trait_declaration enum_declaration")
+    parameter_lists = words("formal_parameters")
+    argument_lists = words("arguments")
+    constructors = words("__construct")
     binders = binders(
         imports="namespace_use_clause",
         variables="assignment_expression.left property_element.name",

@@ -26,13 +26,18 @@ class Python(Language):
     bare_blocks = words("block")
     clauses = words("elif_clause else_clause")
     handlers = words("except_clause")
-    entries = words("decorator string if_clause")
+    entries = words("decorator if_clause")
+    lists = words("concatenated_string")
+    imports = words("import_statement import_from_statement")
     strings = words("string")
     jumps = words("return raise break continue yield exit")
 
     keywords = {"keyword_argument": "name"}
     functions = words("function_definition")
     classes = words("class_definition")
+    parameter_lists = words("parameters")
+    receivers = words("self cls")
+    constructors = words("__init__")
     binders = binders(
         imports="import_statement import_from_statement",
         variables="assignment.left",

@@ -10,6 +10,7 @@ class Ruby(Language):
 
     blocks = words("program body_statement block_body then else do begin ensure")
     bare_blocks = words("body_statement block_body then do")
+    clauses = words("ensure")
     wrappers = words("if unless begin")
     handlers = words("rescue")
     entries = words("when in_clause")
@@ -17,8 +18,10 @@ class Ruby(Language):
     jumps = words("return raise break next redo retry yield exit abort")
 
     identifiers = words("identifier constant instance_variable")
+    keywords = {"pair": "key"}
     functions = words("method singleton_method")
     classes = words("class module")
+    parameter_lists = words("method_parameters")
     binders = binders(
         variables="assignment.left",
         definitions="method.name singleton_method.name class.name module.name",

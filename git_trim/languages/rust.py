@@ -23,12 +23,16 @@ class Rust(Language):
     wrappers = words("if_expression")
     handlers = words("")
     entries = attributes
+    imports = words("use_declaration")
     strings = words("string_literal raw_string_literal")
 
     members = words("field_identifier")
     identifiers = members | words("identifier type_identifier shorthand_field_identifier")
     functions = words("function_item")
     classes = words("impl_item trait_item")
+    parameter_lists = words("parameters")
+    argument_lists = words("arguments")
+    receivers = words("self")
     binders = binders(
         imports="use_declaration.argument",
         variables="let_declaration.pattern const_item.name static_item.name",
@@ -40,7 +44,13 @@ class Rust(Language):
     # As in format strings.
     texts_with_names = words("string_content")
     name_in_text = re.compile(r"(?<={)\w+")
+    shares_names = True  # By a path, or by `use super::*`.
     index_files = words("mod")
+
+    def is_import(self, statement: SgNode) -> bool:
+        if statement.kind() == "mod_item":
+            return not statement.field("body")
+        return super().is_import(statement)
 
     def marks_a_test(self, attribute: str) -> bool:
         return bool(_TEST_ATTRIBUTE.match(attribute))
