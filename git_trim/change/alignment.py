@@ -9,11 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from git_trim.change.model import Piece
 from git_trim.git.changes import FileChange
 from git_trim.git.store import Hunk, hunks
-from git_trim.languages.base import WORD
-from git_trim.languages.nodes import decode
 from git_trim.languages.outline import Outline
 
 #: A line's text, and the name of the function or class that starts on it, if any.
@@ -22,9 +19,8 @@ Line = tuple[str, str]
 TOKEN = re.compile(r"\w+|[^\w\s]")
 _TARGET = re.compile(r"\s*(?:(?:let|mut|const|var) )*([\w.]+)\s*(?::[^=]*)?=(?!=)")
 _TRAILING_COMMENT = re.compile(r"""(?<=\S)\s+(?:# |//|/\*)[^"'\n]*$""")
-_IN_ANY_STATEMENT = frozenset(".,;:(){}")
 _TARGET_WEIGHT = 4
-_SIMILAR, _TWINS, _VERY_SIMILAR = 0.5, 0.6, 0.7
+_SIMILAR, _VERY_SIMILAR = 0.5, 0.7
 _SAME_DEFINITION = 2.0  # More than any likeness of text.
 _MOST_PAIRS_COMPARED = 40_000
 _MOST_LINES_BORROWED = 8
@@ -96,27 +92,6 @@ def _best_totals(
             row.append(best)
         totals.append(row)
     return totals
-
-
-def is_twin(piece: Piece, others: Iterable[Piece]) -> bool:
-    """Whether it makes the same edit as one of `others`, in a second place.
-
-    Names may differ between twins; operators and numbers may not.
-    """
-    edit = _edit_of(piece)
-    for other in map(_edit_of, others):
-        if similarity(edit, other) >= _TWINS and all(map(WORD.search, edit ^ other)):
-            return True
-    return False
-
-
-def _edit_of(piece: Piece) -> frozenset[str]:
-    change = piece.file.change
-    old_text = decode(b"".join(change.old_lines[line] for line in piece.deleted_code))
-    new_text = decode(b"".join(change.new_lines[line] for line in piece.added_code))
-    old = set(TOKEN.findall(old_text)) - _IN_ANY_STATEMENT
-    new = set(TOKEN.findall(new_text)) - _IN_ANY_STATEMENT
-    return frozenset({f"-{token}" for token in old - new} | {f"+{token}" for token in new - old})
 
 
 def statement_hunks(change: FileChange, old: Outline, new: Outline) -> list[Hunk]:

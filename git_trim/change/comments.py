@@ -37,7 +37,7 @@ def _described_by(comment: Piece, new: Outline) -> list[Piece]:
     while below in new.comments:
         below += 1
     piece = file.adders.get(below)
-    if not piece or not new.is_code(below) or (comment.steps.isdisjoint(piece.steps) and piece.steps):
+    if not piece or not new.is_code(below) or _is_from_another_step(piece, comment):
         return [comment.outer] if comment.outer else []
     if piece.part_of and below == new.owners[below].lines.start:
         piece = piece.whole  # A decorator is not what the comment above it is about.
@@ -55,6 +55,11 @@ def _described_by(comment: Piece, new: Outline) -> list[Piece]:
             later = file.adders.get(statement.lines.start)
             return [piece, later] if later else []
     return [piece]
+
+
+def _is_from_another_step(code: Piece, comment: Piece) -> bool:
+    """A later step may have put its statement between a comment and the code that it is about."""
+    return bool(code.steps) and code.steps.isdisjoint(comment.steps)
 
 
 def _words(new: Outline, lines: range | list[int]) -> set[str]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -32,7 +31,7 @@ class Role(Enum):
 
 
 #: By node kind: the field that holds the bound names ("" for the whole node), and their role.
-Binders = Mapping[str, tuple[str, Role]]
+Binders = dict[str, tuple[str, Role]]
 
 
 def words(text: str) -> frozenset[str]:
@@ -84,8 +83,9 @@ class Language:
     #: Identifiers that name a member, never a local.
     members = words("")
     member_marks: tuple[str, ...] = (".",)
-    #: By kind, the field that holds the name of a keyword argument.
-    keywords: Mapping[str, str] = {}
+    #: Arguments that may have a keyword, and the field that holds it.
+    keywords = words("")
+    keyword_field = "name"
     functions: frozenset[str]
     classes = words("")
     parameter_lists = words("parameter_list")
@@ -170,8 +170,7 @@ class Language:
         return []
 
     def keyword_of(self, argument: SgNode) -> SgNode | None:
-        field = self.keywords.get(argument.kind())
-        return argument.field(field) if field else None
+        return argument.field(self.keyword_field) if argument.kind() in self.keywords else None
 
     def imported_names(self, node: SgNode) -> list[SgNode]:
         if "*" in node.text():

@@ -15,5 +15,5 @@ class Cpp(C):
 
     identifiers = C.identifiers | words("namespace_identifier")
     classes = words("class_specifier struct_specifier")
-    binders = {**C.binders, **binders(definitions="class_specifier.name")}
+    binders = C.binders | binders(definitions="class_specifier.name")
     not_patterns = words("qualified_identifier")

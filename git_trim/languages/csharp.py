@@ -15,7 +15,7 @@ class CSharp(Language):
     strings = words("verbatim_string_literal raw_string_literal interpolated_string_expression")
     jumps = Language.jumps | words("yield")
 
-    keywords = {"argument": "name"}
+    keywords = words("argument")
     functions = words("method_declaration constructor_declaration local_function_statement")
     classes = words("class_declaration struct_declaration interface_declaration record_declaration")
     binders = binders(

@@ -25,7 +25,7 @@ class Php(Language):
 
     identifiers = words("name")
     member_marks = ("->", "::")
-    keywords = {"argument": "name"}
+    keywords = words("argument")
     functions = words("function_definition method_declaration")
     classes = words("class_declaration interface_declaration trait_declaration enum_declaration")
     parameter_lists = words("formal_parameters")

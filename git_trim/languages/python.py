@@ -32,7 +32,7 @@ class Python(Language):
     strings = words("string")
     jumps = words("return raise break continue yield exit")
 
-    keywords = {"keyword_argument": "name"}
+    keywords = words("keyword_argument")
     functions = words("function_definition")
     classes = words("class_definition")
     parameter_lists = words("parameters")

@@ -18,7 +18,8 @@ class Ruby(Language):
     jumps = words("return raise break next redo retry yield exit abort")
 
     identifiers = words("identifier constant instance_variable")
-    keywords = {"pair": "key"}
+    keywords = words("pair")
+    keyword_field = "key"
     functions = words("method singleton_method")
     classes = words("class module")
     parameter_lists = words("method_parameters")
