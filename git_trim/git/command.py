@@ -38,13 +38,15 @@ _SETTING_VARIABLES = frozenset(
         "GIT_REPLACE_REF_BASE",
     }
 )
-_FORGE_TOKENS = frozenset(
+# The forge's tokens and our own. Tests have no business with them.
+_TOKENS = frozenset(
     {
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
         "ACTIONS_RUNTIME_TOKEN",
         "CI_JOB_TOKEN",
         "GH_ENTERPRISE_TOKEN",
         "GH_TOKEN",
+        "GIT_TRIM_LLM_KEY",
         "GIT_TRIM_TOKEN",
         "GITHUB_TOKEN",
         "GITLAB_TOKEN",
@@ -55,9 +57,9 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 def clean_variables() -> dict[str, str]:
     """This process's variables, fit for tests: none that leads to the repository or its forge."""
-    dropped = LOCATION_VARIABLES | _SETTING_VARIABLES | _FORGE_TOKENS
+    dropped = LOCATION_VARIABLES | _SETTING_VARIABLES | _TOKENS
     # A token is often repeated, as in GitLab's CI_REPOSITORY_URL.
-    tokens = [token for name in _FORGE_TOKENS if len(token := os.environ.get(name, "")) >= 8]
+    tokens = [os.environ[name] for name in _TOKENS if len(os.environ.get(name, "")) >= 8]
     return {
         name: value
         for name, value in os.environ.items()

@@ -1,43 +1,33 @@
-"""Sparing a new workspace from compiling the modules that it shares with the checkout."""
+"""Sparing a new workspace from compiling the modules that the checkout has compiled already."""
 
 from __future__ import annotations
 
 import os
 import struct
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 
-class Bytecode:
-    def __init__(self, root: Path, folders: Sequence[str]) -> None:
-        self._root = root
-        self._folders = folders
-        self._one_at_a_time = threading.Lock()  # Two threads would only fight over the GIL.
+def seed_bytecode(root: Path, folders: Sequence[str], workspace: Path) -> None:
+    for folder in folders:
+        with suppress(OSError):  # The workspace may lack the package.
+            os.mkdir(f"{workspace}/{folder}")
+            for name in os.listdir(f"{root}/{folder}"):
+                if "pytest" not in name:  # What pytest rewrote names the checkout's files.
+                    with suppress(OSError):
+                        _seed(root, folder, name, workspace)
 
-    def seed(self, workspace: Path) -> None:
-        with self._one_at_a_time:
-            for folder in self._folders:
-                with suppress(OSError):  # The workspace may lack the package, or have its bytecode.
-                    os.mkdir(f"{workspace}/{folder}")
-                    self._seed_folder(folder, workspace)
 
-    def _seed_folder(self, folder: str, workspace: Path) -> None:
-        for name in os.listdir(f"{self._root}/{folder}"):
-            module = os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py")
-            if "pytest" not in name:
-                with suppress(OSError):
-                    self._seed(f"{folder}/{name}", module, workspace)
-
-    def _seed(self, bytecode: str, module: str, workspace: Path) -> None:
-        source, written = _read(f"{self._root}/{module}")
-        copy, copied = _read(f"{workspace}/{module}")
-        data, compiled = _read(f"{self._root}/{bytecode}")
-        is_current = compiled.st_mtime_ns > written.st_mtime_ns and data[4:16] == _header(written)
-        if is_current and source == copy:
-            with open(f"{workspace}/{bytecode}", "wb") as seeded:
-                seeded.write(data[:4] + _header(copied) + data[16:])
+def _seed(root: Path, folder: str, name: str, workspace: Path) -> None:
+    module = os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py")
+    source, written = _read(f"{root}/{module}")
+    copy, copied = _read(f"{workspace}/{module}")
+    data, compiled = _read(f"{root}/{folder}/{name}")
+    is_current = compiled.st_mtime_ns > written.st_mtime_ns and data[4:16] == _header(written)
+    if is_current and source == copy:
+        with open(f"{workspace}/{folder}/{name}", "wb") as seeded:
+            seeded.write(data[:4] + _header(copied) + data[16:])
 
 
 def _read(path: str) -> tuple[bytes, os.stat_result]:

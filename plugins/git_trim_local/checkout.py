@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -38,8 +38,9 @@ class Checkout:
             "GIT_DIR": str(git_dir),
             "GIT_WORK_TREE": str(folder),
             "GIT_INDEX_FILE": str(index),
-            **({"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}),
         }
+        if objects:
+            variables["GIT_OBJECT_DIRECTORY"] = str(objects)
         # Each job makes its checkout at about the same time.
         settings = (*_SETTINGS, f"checkout.workers={max((os.cpu_count() or 1) // jobs, 1)}")
         options = tuple(word for setting in settings for word in ("-c", setting))
@@ -58,11 +59,11 @@ class Checkout:
         for path in strays.result():
             if not keeps(path):
                 remove_path(self.folder / path)
-        fields = (record[1:].split() for record in records[::2])
-        files = (
-            FileState(p, int(f[0], 8), f[2]) for f, p in zip(fields, records[1::2], strict=True)
-        )
-        return self._write(self._git, list(files))
+        files = []
+        for facts, path in zip(records[::2], records[1::2], strict=True):
+            mode, _, object_id, *_ = facts.removeprefix(":").split()
+            files.append(FileState(path, int(mode, 8), object_id))
+        return self._write(self._git, files)
 
     def patch(self, files: Sequence[FileState]) -> bool:
         """Like `switch`, but spares the large index, which the next `switch` brings up to date."""
@@ -75,10 +76,14 @@ class Checkout:
         plain = [file for file in files if file.mode != _SUBMODULE]
         for file in plain:
             self._delete(file.path)
-        ordered = sorted(files, key=lambda file: bool(file.mode))
-        if entries := "".join(f"{f.mode:o} {f.object_id or '0' * 40}\t{f.path}\0" for f in ordered):
+        deletions_first = sorted(files, key=lambda file: file.mode)
+        entries = "".join(
+            f"{file.mode:o} {file.object_id or '0' * 40}\t{file.path}\0" for file in deletions_first
+        )
+        if entries:
             git.run("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
-        if names := "".join(f"{file.path}\0" for file in plain if file.mode):
+        names = "".join(f"{file.path}\0" for file in plain if file.mode)
+        if names:
             git.run(
                 "checkout-index", "--force", "--index", "-z", "--stdin", stdin=os.fsencode(names)
             )
@@ -100,6 +105,16 @@ class Checkout:
         """Files and whole folders that are not in the tree."""
         listed = self._git.paths("ls-files", "-z", "--others", "--directory", *which)
         return [path.rstrip("/") for path in listed]
+
+    def tracked_among(self, paths: Collection[str]) -> set[str]:
+        """Those of the files and folders that the tree has too."""
+        if not paths:
+            return set()
+        files = set(self._git.paths("ls-files", "-z"))
+        folders = {os.path.dirname(file) for file in files}
+        for folder in list(folders):
+            folders.update(map(str, Path(folder).parents))
+        return (files | folders).intersection(paths)
 
     def is_modified(self) -> bool:
         return bool(self._git.attempt("diff-files", "--quiet", "--ignore-submodules").returncode)

@@ -1,20 +1,40 @@
-"""The environment and its workers."""
+"""The local environment: whether commands run in the sandbox, and the worker that runs them."""
 
 from __future__ import annotations
 
 import hashlib
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from git_trim import Answer, Candidate, Command, Context, Environment, Outcome, TrimError, Worker
 from git_trim_local.ignored import IgnoredFiles
-from git_trim_local.process import end_strays, run_process
-from git_trim_local.redirect import Redirection, stable_variables
+from git_trim_local.process import Starter, end_strays, run_process
+from git_trim_local.providing import can_share
+from git_trim_local.redirect import Redirection
 from git_trim_local.reports import collect_reports
 from git_trim_local.runner_options import can_select_tests
+from git_trim_local.sandbox.access import ToolAccess, paths_named_writable
+from git_trim_local.sandbox.policy import Policy, Program, Sandbox
+from git_trim_local.sandbox.probe import NoSandbox, find_sandbox
+from git_trim_local.slots import delete_abandoned_slots
+from git_trim_local.variables import facts_of_variables
 from git_trim_local.workspace import Workspace
 
 _SETUP_SECONDS = 3600
+_PASSES_ONLY_OUTSIDE = (
+    "The tests pass only outside the sandbox, which keeps them from the network, from services "
+    "that they did not start, and from changing files outside their workspace. Allow a file, folder "
+    "or Unix socket with --writable PATH, download with --setup CMD, or use --no-sandbox if it is "
+    "safe to run the new tests against the old code."
+)
+_NO_SANDBOX = (
+    "There is no sandbox here: {}. So --writable PATH cannot help. Use --no-sandbox if it is safe "
+    "to run the new tests against the old code, as it is in a container or an agent's own sandbox."
+)
 
 
 class LocalEnvironment(Environment):
@@ -22,65 +42,140 @@ class LocalEnvironment(Environment):
 
     def start(self, context: Context) -> None:
         super().start(context)
-        self._ignored = IgnoredFiles(context)
+        self._writable = paths_named_writable(context)
+        self._sandbox: Sandbox | None = None
+        self._why_no_sandbox: str | None = None
+        self._has_left_sandbox = False
+        delete_abandoned_slots(context.cache)
+        with ThreadPoolExecutor(2) as beside:
+            ignored = beside.submit(IgnoredFiles, context)
+            variables = beside.submit(facts_of_variables, context)
+            if context.sandbox:
+                try:
+                    self._sandbox = find_sandbox()
+                except NoSandbox as why:
+                    self._why_no_sandbox = _NO_SANDBOX.format(why)
+        self._ignored = ignored.result()
+        self._variables = variables.result()
+
+    @property
+    def _sandbox_in_use(self) -> Sandbox | None:
+        return None if self._has_left_sandbox else self._sandbox
 
     def identity(self) -> str:
-        facts = (
-            self.context.subdirectory,
-            self.context.setup,
-            self._ignored.stamp,
-            stable_variables(),
-        )
-        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+        context = self.context
+        confinement = self._writable if self._sandbox_in_use else None
+        facts = (context.subdirectory, context.setup, self._ignored.stamp, self._variables)
+        return hashlib.sha256(ascii((facts, confinement)).encode()).hexdigest()
+
+    def leave_sandbox(self) -> bool:
+        if not self._sandbox_in_use:
+            return False
+        self._has_left_sandbox = True
+        return True
+
+    def return_to_sandbox(self) -> None:
+        self._has_left_sandbox = False
+
+    def exposure(self) -> str | None:
+        return _PASSES_ONLY_OUTSIDE if self._has_left_sandbox else self._why_no_sandbox
 
     def can_select_tests(self, line: str) -> bool:
         return can_select_tests(line)
 
     def worker(self) -> Worker:
-        return LocalWorker(self.context, self._ignored)
+        sandbox = self._sandbox_in_use
+        shared = self._shared_dependencies() if sandbox else []
+        workspace = Workspace(self.context, self._ignored, shared)
+        return LocalWorker(self.context, workspace, sandbox, self._writable_outside())
+
+    def _shared_dependencies(self) -> list[str]:
+        """Those that the tests may write to are copied instead."""
+        shared = []
+        for path, extra in self._ignored.extras.items():
+            place = self.context.root / path
+            if can_share(path, extra) and not any(_overlap(place, w) for w in self._writable):
+                shared.append(path)
+        return shared
+
+    def _writable_outside(self) -> list[Path]:
+        """For a path in the checkout, it is the workspace's copy that is meant."""
+        return [path for path in self._writable if not path.is_relative_to(self.context.root)]
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
 
 
 class LocalWorker(Worker):
-    def __init__(self, context: Context, ignored: IgnoredFiles) -> None:
+    def __init__(
+        self, context: Context, workspace: Workspace, sandbox: Sandbox | None, writable: list[Path]
+    ) -> None:
         self._context = context
-        self._workspace = Workspace(context, ignored)
-        self._redirection = Redirection(context.root, self._workspace.tree)
-        self._report = self._workspace.slot / "junit.xml"
-        end_strays(self._workspace.tree)
+        self._workspace = workspace
+        self._sandbox = sandbox
+        self._writable = [workspace.area, workspace.temporary, *writable]
+        self._redirection = Redirection(context.root, workspace.tree)
+        self._report = workspace.area / "junit.xml"
+        self._access: dict[bool, ToolAccess] = {}
+        end_strays(workspace.tree)
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
         self._workspace.load(candidate, fresh)
 
     def run(self, command: Command) -> Outcome:
-        if self._workspace.needs_setup and (setup := self._context.setup):
-            outcome = self._execute(Command(setup, _SETUP_SECONDS, cancelled=command.cancelled), "")
-            if command.cancelled.is_set():
-                return outcome
+        if self._workspace.needs_setup:
+            outcome = self._run_setup(command)
             if outcome.answer is not Answer.PASS:
-                raise TrimError(
-                    f"The setup command `{setup}` failed.",
-                    "It runs at the top of a clean copy of the branch: make it work there.",
-                    outcome.output[-4000:],
-                )
-            self._workspace.record_setup()
+                return outcome
         self._report.unlink(missing_ok=True)
         started = time.time()
-        outcome = self._execute(command, self._context.subdirectory)
         directory = self._workspace.tree / self._context.subdirectory
+        variables = self._redirection.variables(command, self._report)
+        moved = replace(command, line=self._redirection.line(command))
+        outcome = self._execute(moved, directory, variables, is_setup=False)
         return replace(
             outcome,
             junit=collect_reports(self._report, directory, command.line, started),
             left_files=not command.is_baseline or self._workspace.has_leftovers(),
         )
 
-    def _execute(self, command: Command, subdirectory: str) -> Outcome:
-        directory = self._workspace.tree / subdirectory
+    def _run_setup(self, cause: Command) -> Outcome:
+        setup = Command(self._context.setup or "", _SETUP_SECONDS, cancelled=cause.cancelled)
+        variables = self._redirection.variables(setup, self._report)
+        moved = replace(setup, line=self._redirection.line(setup))
+        outcome = self._execute(moved, self._workspace.tree, variables, is_setup=True)
+        # It may have tried to change the shared packages.
+        if outcome.answer is Answer.FAIL and self._workspace.stop_sharing():
+            outcome = self._execute(moved, self._workspace.tree, variables, is_setup=True)
+        if outcome.answer is Answer.PASS:
+            self._workspace.record_setup()
+        elif not self._sandbox and not cause.cancelled.is_set():  # Else it is tried outside next.
+            raise TrimError(
+                f"The setup command `{setup.line}` failed.",
+                "It runs at the top of a clean copy of the branch: make it work there.",
+                outcome.output[-4000:],
+            )
+        return outcome
+
+    def _execute(
+        self, command: Command, directory: Path, variables: dict[str, str], is_setup: bool
+    ) -> Outcome:
+        workspace = self._workspace
         directory.mkdir(parents=True, exist_ok=True)
-        variables = self._redirection.variables(command, self._report)
-        command = replace(command, line=self._redirection.line(command))
-        status, output = run_process(command, directory, variables, self._workspace.tree)
+        start: Starter = Program.start
+        if self._sandbox:
+            if is_setup not in self._access:
+                self._access[is_setup] = ToolAccess(self._context, is_setup)
+            access = self._access[is_setup]
+            variables = access.variables(variables, workspace.temporary)
+            policy = Policy([*self._writable, *access.folders], may_download=is_setup)
+            start = partial(self._sandbox, policy=policy)
+        status, output = run_process(command, directory, variables, workspace.tree, start)
+        # Each worker has another temporary folder, and their outputs are compared.
+        output = output.replace(str(workspace.temporary), tempfile.gettempdir())
         answer = Answer.UNDECIDED if status is None else Outcome.answer_for(command, status)
-        return Outcome(answer, output, status, directory=str(self._workspace.tree))
+        return Outcome(answer, output, status, directory=str(workspace.tree))
 
     def close(self) -> None:
         self._workspace.close()

@@ -12,26 +12,7 @@ from git_trim import Command, clean_variables
 from git_trim_local.runner_options import runner_variables, with_runner_options
 
 _HOLDS_PATHS = re.compile(r".*(PATH|_DIR|_ROOT|_HOME|_PREFIX|_FILE)|VIRTUAL_ENV|UV_PROJECT\w*")
-_VOLATILE = re.compile(
-    r"_|(OLD)?PWD|SHLVL|COLUMNS|LINES|WINDOWID|DISPLAY|PS\d|"
-    r"(GIT|SSH|TERM|TMUX|ITERM|KITTY|VSCODE|XDG_SESSION|DBUS|PRE_COMMIT|GITHUB|RUNNER|CI)(_\w+)?"
-)
 _SHIM = str(Path(__file__).parent / "shim")
-
-
-def stable_variables() -> list[tuple[str, object]]:
-    """The variables that could alter a test's answer, and when PATH's packages last changed."""
-    variables = clean_variables()
-    # Git puts its own folder first when it starts a subcommand or a hook.
-    folders = [p for p in variables.pop("PATH", "").split(os.pathsep) if "git-core" not in p]
-    facts: list[tuple[str, object]] = [
-        v for v in variables.items() if not _VOLATILE.fullmatch(v[0])
-    ]
-    for folder in map(Path, dict.fromkeys(folders)):
-        for place in folder, *folder.parent.glob("lib/python3*/site-packages"):
-            with suppress(OSError):
-                facts.append((str(place), place.stat().st_mtime_ns))
-    return [("PATH", folders), *sorted(facts)]
 
 
 def path_pattern(root: Path) -> str:
@@ -61,6 +42,12 @@ class Redirection:
         variables["GIT_TRIM_CHECKOUT"] = str(root)
         if (root / ".venv").is_dir() or "UV_PROJECT_ENVIRONMENT" in variables:
             variables.setdefault("UV_NO_SYNC", "1")
+        # With hard links into a tool's store, a test could alter the user's packages.
+        variables["UV_LINK_MODE"] = "copy"
+        for prefix in "npm", "pnpm":
+            variables[f"{prefix}_config_package_import_method"] = "clone-or-copy"
+        # The dependencies were installed for another path, so pnpm would install them again.
+        variables["pnpm_config_verify_deps_before_run"] = "false"
         if _shares_a_cargo_target(root, variables):
             variables["CARGO_TARGET_DIR"] = variables["CARGO_BUILD_BUILD_DIR"] = self._target
 
