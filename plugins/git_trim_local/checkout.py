@@ -106,15 +106,12 @@ class Checkout:
         listed = self._git.paths("ls-files", "-z", "--others", "--directory", *which)
         return [path.rstrip("/") for path in listed]
 
-    def tracked_among(self, paths: Collection[str]) -> set[str]:
-        """Those of the files and folders that the tree has too."""
+    def tracked_among(self, tree: str, paths: Collection[str]) -> set[str]:
+        """Those of the files and folders that the tree has."""
         if not paths:
             return set()
-        files = set(self._git.paths("ls-files", "-z"))
-        folders = {os.path.dirname(file) for file in files}
-        for folder in list(folders):
-            folders.update(map(str, Path(folder).parents))
-        return (files | folders).intersection(paths)
+        every = self._git.paths("ls-tree", "-r", "-t", "-z", "--name-only", tree)
+        return set(paths).intersection(every)
 
     def is_modified(self) -> bool:
         return bool(self._git.attempt("diff-files", "--quiet", "--ignore-submodules").returncode)

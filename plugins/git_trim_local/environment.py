@@ -46,6 +46,8 @@ class LocalEnvironment(Environment):
         self._sandbox: Sandbox | None = None
         self._why_no_sandbox: str | None = None
         self._has_left_sandbox = False
+        self._workers: list[LocalWorker] = []
+        self._sharing_fails = context.cache / "copy-dependencies"
         delete_abandoned_slots(context.cache)
         with ThreadPoolExecutor(2) as beside:
             ignored = beside.submit(IgnoredFiles, context)
@@ -57,6 +59,7 @@ class LocalEnvironment(Environment):
                     self._why_no_sandbox = _NO_SANDBOX.format(why)
         self._ignored = ignored.result()
         self._variables = variables.result()
+        self._shared = [] if self._sharing_fails.exists() else self._dependencies_to_share()
 
     @property
     def _sandbox_in_use(self) -> Sandbox | None:
@@ -64,7 +67,7 @@ class LocalEnvironment(Environment):
 
     def identity(self) -> str:
         context = self.context
-        confinement = self._writable if self._sandbox_in_use else None
+        confinement = (self._writable, self._shared) if self._sandbox_in_use else None
         facts = (context.subdirectory, context.setup, self._ignored.stamp, self._variables)
         return hashlib.sha256(ascii((facts, confinement)).encode()).hexdigest()
 
@@ -72,10 +75,16 @@ class LocalEnvironment(Environment):
         if not self._sandbox_in_use:
             return False
         self._has_left_sandbox = True
+        self._workers.clear()
         return True
 
     def return_to_sandbox(self) -> None:
         self._has_left_sandbox = False
+        # Outside, the dependencies were copies, which may be why the tests passed: some write
+        # there, and Vite refuses a file whose real path is outside the project.
+        if self._shared and any(worker.has_passed for worker in self._workers):
+            self._shared = []
+            self._sharing_fails.touch()
 
     def exposure(self) -> str | None:
         return _PASSES_ONLY_OUTSIDE if self._has_left_sandbox else self._why_no_sandbox
@@ -85,11 +94,12 @@ class LocalEnvironment(Environment):
 
     def worker(self) -> Worker:
         sandbox = self._sandbox_in_use
-        shared = self._shared_dependencies() if sandbox else []
-        workspace = Workspace(self.context, self._ignored, shared)
-        return LocalWorker(self.context, workspace, sandbox, self._writable_outside())
+        workspace = Workspace(self.context, self._ignored, self._shared if sandbox else [])
+        worker = LocalWorker(self.context, workspace, sandbox, self._writable_outside())
+        self._workers.append(worker)
+        return worker
 
-    def _shared_dependencies(self) -> list[str]:
+    def _dependencies_to_share(self) -> list[str]:
         """Those that the tests may write to are copied instead."""
         shared = []
         for path, extra in self._ignored.extras.items():
@@ -118,6 +128,7 @@ class LocalWorker(Worker):
         self._redirection = Redirection(context.root, workspace.tree)
         self._report = workspace.area / "junit.xml"
         self._access: dict[bool, ToolAccess] = {}
+        self.has_passed = False
         end_strays(workspace.tree)
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
@@ -134,6 +145,7 @@ class LocalWorker(Worker):
         variables = self._redirection.variables(command, self._report)
         moved = replace(command, line=self._redirection.line(command))
         outcome = self._execute(moved, directory, variables, is_setup=False)
+        self.has_passed = outcome.answer is Answer.PASS
         return replace(
             outcome,
             junit=collect_reports(self._report, directory, command.line, started),

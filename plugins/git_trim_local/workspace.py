@@ -60,10 +60,10 @@ class Workspace:
 
     def stop_sharing(self) -> bool:
         """Copy the dependencies after all, so that they can be changed. False if they were."""
-        if not self._shared:
+        if not (self._shared and self._loaded):
             return False
         self._shared.clear()
-        self._provide_extras()
+        self._provide_extras(self._loaded.tree)
         return True
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
@@ -117,7 +117,7 @@ class Workspace:
             # Output that was made from a file that is gone could stand in for that file.
             self._delete_leftovers()
         if fresh or is_new:
-            self._provide_extras()
+            self._provide_extras(tree)
             self._link_neighbours()
         self._is_usable = True
 
@@ -147,9 +147,9 @@ class Workspace:
                 return True
         return self._checkout.is_modified()
 
-    def _provide_extras(self) -> None:
+    def _provide_extras(self, tree: str) -> None:
         copies, self._copies = self._copies, {}
-        tracked = self._checkout.tracked_among(self._extras)
+        tracked = self._checkout.tracked_among(tree, self._extras)
         for path, extra in self._extras.items():
             if path in tracked:
                 continue  # The branch has it, though the user's checkout ignores it.

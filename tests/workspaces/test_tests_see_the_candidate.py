@@ -148,7 +148,7 @@ def test_cargo_builds_in_a_private_target_that_stays_warm(repo, tmp_path):
     document = assert_sees(repo, None, "src/lib.rs", library.format("", "+") + test, env=shared)
     assert document["tests"] == ["cargo test"]
     assert not (tmp_path / "shared").exists()
-    assert list(tmp_path.parent.glob("home*/.cache/git-trim/*/*/workspaces/0/*/repo/target/debug"))
+    assert list(tmp_path.parent.glob("home*/.cache/git-trim/*/*/workspaces/0/*/*/repo/target/debug"))
 
 
 @needs("make")
@@ -162,7 +162,9 @@ def test_make_rebuilds_only_what_differs_and_runs_before_what_it_builds(repo, tm
         {"Makefile": makefile, "main.c": main, "add.c": add.format("", "-"), ".gitignore": IGNORE}
     )
     repo.commit({"add.c": add.format("    int spare = 0;\n    if (!a) return b;\n", "+")})
-    document = repo.trim("--test", "./prog", "--jobs", "1", "--aggressive", test="make")
+    (tmp_path / "log").touch()
+    flags = ("--test", "./prog", "--jobs", "1", "--aggressive", "--writable", tmp_path / "log")
+    document = repo.trim(*flags, test="make")
     assert repo.show(document["commit"], "add.c") == add.format("", "+")
     assert (tmp_path / "log").read_text().count(
         "main.c"

@@ -36,7 +36,7 @@ def test_a_candidate_that_hangs_is_ended_with_all_it_started(repo, tmp_path):
     check = HANGS.format(when="calc.add(2, 3) != 5", log=str(log), sessions=sessions)
     repo.start({"calc.py": BROKEN, "check.py": check})
     repo.commit({"calc.py": SLOPPY})
-    document = repo.trim("--aggressive", "--timeout", "3", "--jobs", "1")
+    document = repo.trim("--aggressive", "--timeout", "3", "--jobs", "1", "--writable", tmp_path)
     assert repo.show(document["commit"], "calc.py") == FIXED
     assert pieces(document, verdict="needed", reason="timeout")
     assert_all_ended(log)
@@ -52,7 +52,7 @@ def test_a_signal_leaves_no_process_and_gives_the_best_result_so_far(repo, tmp_p
     repo.commit({"calc.py": SLOPPY + tail.format("abs(a)")})
     repo.write({"unsaved.txt": "mine"})
     before = repo.state()
-    with start(repo, "--apply", "--aggressive") as call:
+    with start(repo, "--apply", "--aggressive", "--writable", tmp_path) as call:
         wait_until(lambda: log.exists() and log.read_text().endswith("\n"))
         call.send_signal(number)
         output = call.communicate(timeout=30)[0]

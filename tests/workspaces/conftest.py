@@ -1,0 +1,1 @@
+from environments.conftest import drive  # noqa: F401
