@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from git_trim import Answer, Candidate, Command, Context, Environment, Outcome, TrimError, Worker
+from git_trim import (
+    Answer,
+    Candidate,
+    Command,
+    Context,
+    Environment,
+    Launch,
+    Outcome,
+    TrimError,
+    Worker,
+    can_select_tests,
+)
 from git_trim_local.ignored import IgnoredFiles
 from git_trim_local.process import Starter, end_strays, run_process
 from git_trim_local.providing import can_share
 from git_trim_local.redirect import Redirection
-from git_trim_local.reports import collect_reports
-from git_trim_local.runner_options import can_select_tests
 from git_trim_local.sandbox.access import ToolAccess, paths_named_writable
 from git_trim_local.sandbox.policy import Policy, Program, Sandbox
 from git_trim_local.sandbox.probe import NoSandbox, find_sandbox
@@ -27,9 +35,9 @@ from git_trim_local.workspace import Workspace
 _SETUP_SECONDS = 3600
 _PASSES_ONLY_OUTSIDE = (
     "The tests pass only outside the sandbox, which keeps them from the network, from services "
-    "that they did not start, and from changing files outside their workspace. Allow a file, folder "
-    "or Unix socket with --writable PATH, download with --setup CMD, or use --no-sandbox if it is "
-    "safe to run the new tests against the old code."
+    "that they did not start, and from changing files outside their workspace. Allow a file, "
+    "folder or Unix socket with --writable PATH, download with --setup CMD, or use --no-sandbox if "
+    "it is safe to run the new tests against the old code."
 )
 _NO_SANDBOX = (
     "There is no sandbox here: {}. So --writable PATH cannot help. Use --no-sandbox if it is safe "
@@ -126,7 +134,6 @@ class LocalWorker(Worker):
         self._sandbox = sandbox
         self._writable = [workspace.area, workspace.temporary, *writable]
         self._redirection = Redirection(context.root, workspace.tree)
-        self._report = workspace.area / "junit.xml"
         self._access: dict[bool, ToolAccess] = {}
         self.has_passed = False
         end_strays(workspace.tree)
@@ -139,23 +146,25 @@ class LocalWorker(Worker):
             outcome = self._run_setup(command)
             if outcome.answer is not Answer.PASS:
                 return outcome
-        self._report.unlink(missing_ok=True)
-        started = time.time()
-        directory = self._workspace.tree / self._context.subdirectory
-        variables = self._redirection.variables(command, self._report)
-        moved = replace(command, line=self._redirection.line(command))
-        outcome = self._execute(moved, directory, variables, is_setup=False)
-        self.has_passed = outcome.answer is Answer.PASS
-        return replace(
-            outcome,
-            junit=collect_reports(self._report, directory, command.line, started),
-            left_files=not command.is_baseline or self._workspace.has_leftovers(),
+        workspace = self._workspace
+        launch = Launch(
+            replace(command, line=self._redirection.moved(command.line)),
+            self._context,
+            workspace.tree,
+            workspace.area / "run",
+            self._redirection.variables,
         )
+        directory = workspace.tree / self._context.subdirectory
+        launched = replace(command, line=launch.line)
+        outcome = self._execute(launched, directory, launch.variables, is_setup=False)
+        self.has_passed = outcome.answer is Answer.PASS
+        left_files = not command.is_baseline or workspace.has_leftovers()
+        return replace(launch.finish(outcome), left_files=left_files)
 
     def _run_setup(self, cause: Command) -> Outcome:
         setup = Command(self._context.setup or "", _SETUP_SECONDS, cancelled=cause.cancelled)
-        variables = self._redirection.variables(setup, self._report)
-        moved = replace(setup, line=self._redirection.line(setup))
+        variables = self._redirection.setup_variables
+        moved = replace(setup, line=self._redirection.moved(setup.line))
         outcome = self._execute(moved, self._workspace.tree, variables, is_setup=True)
         # It may have tried to change the shared packages.
         if outcome.answer is Answer.FAIL and self._workspace.stop_sharing():

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from git_trim import Command, clean_variables
-from git_trim_local.runner_options import runner_variables, with_runner_options
+from git_trim import clean_variables
 
 _HOLDS_PATHS = re.compile(r".*(PATH|_DIR|_ROOT|_HOME|_PREFIX|_FILE)|VIRTUAL_ENV|UV_PROJECT\w*")
 _SHIM = str(Path(__file__).parent / "shim")
@@ -29,53 +27,26 @@ class Redirection:
     def __init__(self, root: Path, workspace: Path) -> None:
         self._workspace = workspace
         self._root = re.compile(path_pattern(root))
-        self._variables = variables = {
-            name: self._moved(value) if _HOLDS_PATHS.fullmatch(name) else value
-            for name, value in clean_variables().items()
-        }
+        variables = clean_variables()
+        for name in filter(_HOLDS_PATHS.fullmatch, list(variables)):
+            variables[name] = self.moved(variables[name])
         # Bytecode must lie beside its source, where it is deleted when that is rewritten.
         variables.pop("PYTHONPYCACHEPREFIX", None)
         variables.setdefault("PYTHONHASHSEED", "0")
-        variables["PYTHONPATH"] = os.pathsep.join(
-            filter(None, (_SHIM, variables.get("PYTHONPATH")))
-        )
+        import_path = filter(None, (_SHIM, variables.get("PYTHONPATH")))
+        variables["PYTHONPATH"] = os.pathsep.join(import_path)
         variables["GIT_TRIM_CHECKOUT"] = str(root)
+        # The dependencies were installed for another path, so these tools would install them again.
         if (root / ".venv").is_dir() or "UV_PROJECT_ENVIRONMENT" in variables:
             variables.setdefault("UV_NO_SYNC", "1")
+        variables["pnpm_config_verify_deps_before_run"] = "false"
         # With hard links into a tool's store, a test could alter the user's packages.
         variables["UV_LINK_MODE"] = "copy"
-        for prefix in "npm", "pnpm":
-            variables[f"{prefix}_config_package_import_method"] = "clone-or-copy"
-        # The dependencies were installed for another path, so pnpm would install them again.
-        variables["pnpm_config_verify_deps_before_run"] = "false"
-        if _shares_a_cargo_target(root, variables):
-            variables["CARGO_TARGET_DIR"] = variables["CARGO_BUILD_BUILD_DIR"] = self._target
+        variables["pnpm_config_package_import_method"] = "clone-or-copy"
+        self.variables = variables
+        self.setup_variables = dict(variables)
+        if (root / "pnpm-lock.yaml").exists():  # Before pnpm 11. npm warns of this name.
+            self.setup_variables["npm_config_package_import_method"] = "clone-or-copy"
 
-    @property
-    def _target(self) -> str:
-        return str(self._workspace / "target")
-
-    def _moved(self, text: str) -> str:
+    def moved(self, text: str) -> str:
         return self._root.sub(lambda _: str(self._workspace), text)
-
-    def line(self, command: Command) -> str:
-        line = re.sub(
-            r"""(\bCARGO_TARGET_DIR=|--target-dir[= ])("[^"]*"|'[^']*'|[^\s;]+)""",
-            lambda match: match[1] + shlex.quote(self._target),
-            self._moved(command.line),
-        )
-        return with_runner_options(line, command)
-
-    def variables(self, command: Command, report: Path) -> dict[str, str]:
-        variables = {**self._variables, "GIT_TRIM_JUNIT": str(report)}
-        for name, options in runner_variables(command, report).items():
-            variables[name] = f"{variables.get(name, '')} {options}".strip()
-        return variables
-
-
-def _shares_a_cargo_target(root: Path, variables: dict[str, str]) -> bool:
-    if variables.keys() & {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"}:
-        return True
-    homes = Path(variables.get("CARGO_HOME") or "~/.cargo").expanduser(), root / ".cargo"
-    files = (path for home in homes for path in home.glob("config*") if path.is_file())
-    return any(re.search(rb"(target|build)-dir", path.read_bytes()) for path in files)

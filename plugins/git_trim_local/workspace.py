@@ -1,8 +1,8 @@
 """A private copy of the checkout that stays warm between calls.
 
 What stays is the tree, the dependencies, and caches that keep track of their own inputs. Anything
-else that a command made is deleted when the call ends, so a warm workspace gives the same answers as
-a new one, and holds no secret.
+else that a command made is deleted when the call ends, so a warm workspace gives the same answers
+as a new one, and holds no secret.
 """
 
 from __future__ import annotations

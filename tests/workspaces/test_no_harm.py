@@ -37,7 +37,9 @@ def test_the_old_code_cannot_delete_a_folder_in_the_home(repo, sealed):
     )
     repo.start({"store.py": reset.format("", home)})
     override = f"os.environ.get('NOTES_DIR') or {home}"
-    repo.commit({"store.py": reset.format("    print('DEBUG')\n", override), "tests/check.py": check})
+    repo.commit(
+        {"store.py": reset.format("    print('DEBUG')\n", override), "tests/check.py": check}
+    )
     (sealed / ".notes").mkdir()
     (sealed / ".notes/todo").write_text("mine")
     document = repo.trim("--aggressive", test="PYTHONPATH=. python tests/check.py")
@@ -47,7 +49,9 @@ def test_the_old_code_cannot_delete_a_folder_in_the_home(repo, sealed):
 
 def test_the_old_code_cannot_reach_the_users_database(repo):
     with socket.create_server(("127.0.0.1", 0)) as database:
-        drop = "import socket\n\n\ndef drop(port):\n    socket.create_connection(('127.0.0.1', {}))\n"
+        drop = (
+            "import socket\n\n\ndef drop(port):\n    socket.create_connection(('127.0.0.1', {}))\n"
+        )
         check = (
             "import socket, db\nown = socket.create_server(('127.0.0.1', 0))\nown.settimeout(5)\n"
             "db.drop(own.getsockname()[1])\nown.accept()\n"
@@ -59,7 +63,9 @@ def test_the_old_code_cannot_reach_the_users_database(repo):
         assert not select.select([database], [], [], 0)[0]
 
 
-def test_tests_that_pass_only_outside_run_only_on_the_tip_until_the_user_allows_more(sloppy, tmp_path):
+def test_tests_that_pass_only_outside_run_only_on_the_tip_until_the_user_allows_more(
+    sloppy, tmp_path
+):
     (tmp_path / "state").mkdir()
     seen = tmp_path / "state/seen"
     test = f"cat calc.py >>{seen} && {TEST}"
@@ -100,7 +106,9 @@ def with_packages(repo):
 
 
 def cached_files(home):
-    return [path for path in (home / ".cache").rglob("*") if path.is_file() and not path.is_symlink()]
+    return [
+        path for path in (home / ".cache").rglob("*") if path.is_file() and not path.is_symlink()
+    ]
 
 
 def test_packages_are_shared_and_tools_can_keep_their_caches_beside_them(with_packages, drive):
@@ -119,7 +127,12 @@ def test_packages_are_shared_and_tools_can_keep_their_caches_beside_them(with_pa
 
 @pytest.mark.parametrize(
     "flags",
-    [[], ["--no-sandbox"], ["--writable", "node_modules"], ["--setup", "echo >>node_modules/lib/data"]],
+    [
+        [],
+        ["--no-sandbox"],
+        ["--writable", "node_modules"],
+        ["--setup", "echo >>node_modules/lib/data"],
+    ],
 )
 def test_a_test_that_writes_to_a_package_gets_a_copy(with_packages, flags):
     before = with_packages.state()
@@ -135,7 +148,16 @@ def test_build_caches_are_writable_but_not_the_programs_and_settings_beside_them
 ):
     for name in "GOCACHE", "GOPATH", "GOMODCACHE", "CARGO_HOME":
         monkeypatch.delenv(name, raising=False)
-    places = ".cargo .cargo/bin .cargo/registry go/bin .m2 .cache .cache/uv .local/bin".split()
+    places = [
+        ".cargo",
+        ".cargo/bin",
+        ".cargo/registry",
+        "go/bin",
+        ".m2",
+        ".cache",
+        ".cache/uv",
+        ".local/bin",
+    ]
     for place in places:
         (sealed / place).mkdir(parents=True, exist_ok=True)
     plant = f"for place in {' '.join(places)}; do touch ~/$place/$1; done; true"

@@ -34,7 +34,20 @@ _CHANGE_A_FOLDER = (
     | AccessFS.REFER
 )
 _ANY_CHANGE = _CHANGE_A_FOLDER | AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
-_DEVICES = "null zero full random urandom tty ptmx pts kvm kfd dri nvidia*".split()
+_DEVICES = [
+    "null",
+    "zero",
+    "full",
+    "random",
+    "urandom",
+    "tty",
+    "ptmx",
+    "pts",
+    "kvm",
+    "kfd",
+    "dri",
+    "nvidia*",
+]
 # Semaphores and shared memory are files there, with names that the C library chooses.
 _SHARED_MEMORY = "/dev/shm"
 _USE_SHARED_MEMORY = _CHANGE_A_FILE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE

@@ -19,7 +19,8 @@ _START = """\
 (deny signal)
 (allow signal (target same-sandbox))
 (deny file-write*)
-(allow file-write* (regex #"^/dev/(null|zero|u?random|tty.*|ptmx|dtracehelper|fd/.*|std(out|err))$"))"""
+(allow file-write* (regex #"^/dev/(null|zero|u?random|tty.*|ptmx|dtracehelper)$"))
+(allow file-write* (regex #"^/dev/(fd/.*|stdout|stderr)$"))"""
 
 
 def start_confined(program: Program, policy: Policy) -> Process:
