@@ -101,7 +101,8 @@ def read_tally(output: str, junit: Sequence[bytes]) -> Tally | None:
             tallies.append(tally)
             reported.add(suite_name)
     for runner, tally in _read_output(output) or _read_prefixed_output(output):
-        if runner.name not in reported:
+        is_reported = runner.name in reported or (runner.writes_reports and reported)
+        if not is_reported:
             tallies.append(tally)
     if not tallies:
         return None

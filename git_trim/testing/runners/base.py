@@ -61,6 +61,8 @@ class Runner:
     selects_tests = False
     #: Whether to `prepare` for a command that does not show it, as a script may start it.
     may_be_hidden = False
+    #: Whether it always writes JUnit XML, so that its output only stands in for a lost report.
+    writes_reports = False
     #: False if only its output can tell that the tests passed, and nothing that they failed.
     has_telling_status = True
 

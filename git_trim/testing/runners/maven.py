@@ -28,6 +28,7 @@ class Maven(Runner):
     manifests = ("pom.xml",)
     build_tools = ("mvn", "mvnw")
     selects_tests = True
+    writes_reports = True
     may_be_hidden = True
 
     def is_started_by(self, words: Sequence[str]) -> bool:

@@ -12,12 +12,18 @@ let session;
 
 function watch() {
   // Reading the counters resets them, which would spoil the project's own coverage.
-  if (process.env.NODE_V8_COVERAGE || !process.features.inspector) {
+  if (process.env.NODE_V8_COVERAGE) {
     recorder.write([['escaped', process.execPath]]);
     return;
   }
-  session = new (require('inspector').Session)();
-  session.connect();
+  try {
+    session = new (require('inspector').Session)();
+    session.connect();
+  } catch (error) {
+    session = undefined; // The first process of `node --test` has no inspector.
+    noticeLoading();
+    return;
+  }
   session.post('Profiler.enable');
   session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   recorder.write([['opened', process.pid]]);
@@ -25,7 +31,8 @@ function watch() {
     credit([]);
     recorder.write([['closed', process.pid]]);
   });
-  noticeChildren((line, variables) => !variables.some((one) => /^NODE_OPTIONS=.*preload\.cjs/.test(one)));
+  const loadsTheShim = (variable) => /^NODE_OPTIONS=.*preload\.cjs/.test(variable);
+  noticeChildren((description, variables) => !variables.some(loadsTheShim));
 }
 
 // Give these tests the lines that have run since the last time.
@@ -73,11 +80,14 @@ function linesThatRan(source, ranges, wanted) {
   });
 }
 
-// Record each child process for which `escapes(line, variables)`.
+// Record each child process that `escapes`, given its words and caller, and its variables.
 function noticeChildren(escapes) {
   const processes = require('child_process');
   const notice = (program, words, variables) => {
-    if (escapes([program, ...words].join(' '), variables)) recorder.write([['escaped', program]]);
+    const frames = String(new Error().stack).split('\n').slice(1);
+    const caller = frames.find((frame) => !frame.includes(__dirname) && !/[ (]node:/.test(frame));
+    const description = [program, ...words, caller].join(' ');
+    if (escapes(description, variables)) recorder.write([['escaped', program]]);
   };
   const { spawn } = processes.ChildProcess.prototype;
   processes.ChildProcess.prototype.spawn = function (options) {

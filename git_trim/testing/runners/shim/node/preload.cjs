@@ -10,6 +10,7 @@ const RUNNERS = {
   mocha: /\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/,
 };
 const WORKERS = /\/(jest-worker|tinypool|vitest\/dist)\//;
+const BUILDERS = /\/node_modules\/@?(esbuild|rollup|vite|jest-haste-map)\//;
 
 function mainFile() {
   try {
@@ -31,7 +32,7 @@ function start() {
   const lines = require('./lines.cjs');
   if (name === 'jest' || name === 'vitest' || WORKERS.test(main)) {
     // These map lines themselves, but only in their own workers.
-    lines.noticeChildren((line) => !WORKERS.test(line) && !/\/esbuild\b/.test(line));
+    lines.noticeChildren((description) => !WORKERS.test(description) && !BUILDERS.test(description));
   } else if (name === 'mocha' || !main.includes('/node_modules/')) {
     lines.watch();
   } else {

@@ -1,0 +1,139 @@
+"""Detecting each project's command, and what each command can see."""
+
+import os
+
+import pytest
+
+from git_trim.testing.runners.projects import detect_projects, detect_test, visible_paths
+from support import BROKEN, FIXED, needs
+
+NPM = '{"scripts": {"test": "node t.js"}}'
+DJANGO = {"manage.py": "import django", "app/tests.py": ""}
+PYTEST = {"pyproject.toml": "", "tests/test_a.py": ""}
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Detection asks only whether these programs exist."""
+    (tmp_path / "bin").mkdir()
+    for name in ("uv", "poetry", "pnpm", "yarn", "bun"):
+        (tmp_path / "bin" / name).touch(0o755)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{tmp_path / 'bin'}")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+
+
+@pytest.mark.parametrize(
+    ("files", "changed", "command"),
+    [
+        (PYTEST, [], "python -m pytest"),
+        ({**PYTEST, ".venv/bin/pytest": "", "uv.lock": ""}, [], ".venv/bin/python -m pytest"),
+        ({**PYTEST, "poetry.lock": ""}, [], "poetry run python -m pytest"),
+        ({**PYTEST, "uv.lock": ""}, [], "uv run python -m pytest"),
+        ({**PYTEST, "uv.lock": "", "pyproject.toml": "project.optional-dependencies.t = ['pytest']"}, [], "uv run --extra t python -m pytest"),
+        (DJANGO, [], "python manage.py test"),
+        ({**DJANGO, "app/tests/test_a.py": ""}, [], "python manage.py test"),
+        ({**DJANGO, "pytest.ini": "[pytest]"}, [], "python -m pytest"),
+        ({"package.json": NPM}, [], "npm test"),
+        ({"package.json": "\ufeff" + NPM, "pnpm-lock.yaml": ""}, [], "pnpm test"),
+        ({"package.json": NPM, "yarn.lock": ""}, [], "yarn test"),
+        ({"package.json": NPM[:-1] + ', "packageManager": "yarn@4"}'}, [], "yarn test"),
+        ({"package.json": NPM, "bun.lock": ""}, [], "bun run test"),
+        ({"package.json": "{}", "bun.lockb": ""}, [], "bun test"),
+        ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, [], None),
+        ({"package.json": "[1"}, [], None),
+        ({"pom.xml": ""}, [], "mvn test"),
+        ({"pom.xml": "", "mvnw": ""}, [], "./mvnw test"),
+        ({"build.gradle.kts": "", "gradlew": ""}, [], "./gradlew test"),
+        ({"go.mod": ""}, [], "go test ./..."),
+        ({"go.work": "go 1.22\nuse ./a // first\nuse (\n\t.\n\t./b/c\n\t../out\n)\n"}, [], "go test ./a/... ./... ./b/c/..."),
+        ({"Cargo.toml": "", **PYTEST}, ["a.rs"], "cargo test"),
+        ({"Cargo.toml": "", **PYTEST}, ["a.py"], "python -m pytest"),
+        ({"Makefile": "check: all\n"}, [], "make check"),
+    ],
+)  # fmt: skip
+def test_detection(repo, installed, files, changed, command):
+    repo.write(files)
+    assert detect_test(repo.path, changed) == command
+
+
+MONOREPO = {
+    "go.mod": "",
+    "web/package.json": NPM,
+    "libs/x/pyproject.toml": "",
+    "libs/x/tests/test_a.py": "",
+    "rust/Cargo.toml": "[workspace]\n",
+    "rust/core/Cargo.toml": "",
+}
+
+
+def test_each_project_that_the_change_touches_gets_its_command(repo):
+    repo.write(MONOREPO)
+    changed = [
+        "web/a.ts",
+        "web/src/b.ts",
+        "libs/x/tests/test_a.py",
+        "rust/core/src/lib.rs",
+        "README.md",
+    ]
+    assert detect_projects(repo.path, "libs/x", changed) == [
+        ("web", "npm test"),
+        ("libs/x", "python -m pytest"),
+        ("rust", "cargo test --workspace"),
+    ]
+
+
+PATHS = {"main.go", "page.html", "web/a.ts", "web/a.css", "libs/x/a.py", "tool.py"}
+
+
+@pytest.mark.parametrize(
+    ("subdirectory", "line", "seen"),
+    [
+        ("", "go test ./... | tail", {"main.go", "page.html"}),
+        ("libs/x", "uv run pytest", {"libs/x/a.py"}),
+        ("libs/x/tests", "python check.py", {"libs/x/a.py"}),
+        ("", "python runtests.py", {"libs/x/a.py", "tool.py", "page.html"}),
+        ("", "cd web && npm test", {"web/a.ts", "web/a.css"}),
+        ("", "npm --prefix web test && go test", {"web/a.ts", "web/a.css", "main.go", "page.html"}),
+        ("", "make test", PATHS),
+        ("web", "sh check.sh", {"web/a.ts", "web/a.css"}),
+        ("", "", PATHS),
+    ],
+)
+def test_what_a_command_can_see(repo, subdirectory, line, seen):
+    repo.write(MONOREPO)
+    assert visible_paths(repo.path, subdirectory, line, PATHS) == seen
+
+
+def start_two_projects(repo, settings=""):
+    python = {"api/pyproject.toml": "", "api/calc.py": BROKEN}
+    repo.start(
+        {
+            **python,
+            "web/package.json": NPM,
+            "web/t.js": "",
+            "idle/x": "",
+            ".git-trim.toml": settings,
+        }
+    )
+    test = "from calc import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n"
+    repo.commit(
+        {"api/calc.py": FIXED, "api/test_calc.py": test, "web/a.js": "exports.a = 1;\n"}, "Fix"
+    )
+
+
+@needs("npm")
+def test_from_one_project_the_others_are_tested_too(repo):
+    start_two_projects(repo)
+    tests = repo.trim(test=None, cwd="api")["tests"]
+    assert tests == ["cd api && python -m pytest", "cd web && npm test"]
+
+
+def test_the_settings_give_a_command_for_each_folder(repo):
+    start_two_projects(repo, "[projects]\n'web/' = 'test -f a.js'\nidle = 'false'\n")
+    assert repo.trim(test=None)["tests"] == ["cd web && test -f a.js", "cd api && python -m pytest"]
+
+
+def test_a_project_that_does_not_exist_is_an_error(repo):
+    start_two_projects(repo, "[projects]\nwbe = 'true'\n")
+    done = repo.cli()
+    assert (done.returncode, "'wbe'" in done.stderr) == (2, True)
