@@ -31,7 +31,7 @@ class Make(Runner):
         program = program_name(words[0])
         if program not in _TASK_RUNNERS:
             return False
-        if any(word.startswith(_LOADS_OTHER_TASKS) and word != "--filter" for word in words):
+        if any(word.startswith(_LOADS_OTHER_TASKS) for word in words):
             return False
         own = words[: list(words).index("--")] if "--" in words else words
         tasks = operands(own, _OPTIONS_WITH_VALUES)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 
 from git_trim.shell import interpreter_of, program_name, script_position
 
-_VERBS = frozenset({"run", "exec", "x", "dlx", "--", "--command"})
+_VERBS = frozenset({"run", "exec", "dlx", "--", "--command"})
 #: These need no verb.
 _LAUNCHER = re.compile(
     r"(?:p?np|uv|bun)x|.+-(?:run|exec)|(?:cross-|dot)?env|g?timeout|time|nice|nohup|stdbuf|taskset"
@@ -34,7 +34,7 @@ def program_position(words: Sequence[str], is_runner: IsRunner) -> int:
     at = 0
     while at < _MOST_WORDS and not is_runner(words[at:]):
         rest = words[at:]
-        length = _wrapper_length(rest)
+        length = _wrapper_length(rest, is_runner)
         found = _after_options(rest, length, is_runner) if length else None
         if found is None or _INSTALLING.intersection(rest[:found]):
             break
@@ -42,7 +42,7 @@ def program_position(words: Sequence[str], is_runner: IsRunner) -> int:
     return at
 
 
-def _wrapper_length(words: Sequence[str]) -> int:
+def _wrapper_length(words: Sequence[str], is_runner: IsRunner) -> int:
     """How many words say "start another program"; 0 if this is no wrapper."""
     name = program_name(words[0])
     if name in _NO_WRAPPERS:
@@ -52,15 +52,18 @@ def _wrapper_length(words: Sequence[str]) -> int:
         return at + 1 if list(words[at : at + 1]) == ["-m"] else 0
     if list(words[:2]) == ["yarn", "workspace"]:
         return 4 if _VERBS.intersection(words[3:4]) else 3
-    subcommands = 0  # As `tool` in `uv tool run`.
+    if list(words[1:2]) == ["x"]:
+        return 2
+    is_a_launcher = bool(_LAUNCHER.fullmatch(name))
+    subcommands_left = 0 if is_a_launcher else 1  # As `tool` in `uv tool run`.
     for at in range(1, min(len(words), _MOST_WORDS)):
-        if words[at] in _VERBS and not (subcommands and _LAUNCHER.fullmatch(name)):
+        if words[at] in _VERBS:
             return at + 1
         if not words[at].startswith("-") and not words[at - 1].startswith("-"):
-            subcommands += 1
-        if subcommands > 1:
+            subcommands_left -= 1
+        if subcommands_left < 0 or is_runner(words[at:]):
             break
-    return 1 if _LAUNCHER.fullmatch(name) else 0
+    return 1 if is_a_launcher else 0
 
 
 def _after_options(words: Sequence[str], start: int, is_runner: IsRunner) -> int | None:
