@@ -13,7 +13,7 @@ from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
 from git_trim.settings import load_settings
-from git_trim.trajectory.account import account_lines, account_of
+from git_trim.trajectory.account import account_of, account_text
 
 if TYPE_CHECKING:
     from git_trim.trajectory.logs.events import Log
@@ -36,7 +36,7 @@ def command(
         account = _account_of_log(log)
     else:
         account = _account(Repository(), revisions, source, log)
-    click.echo(json.dumps(account, indent=2) if as_json else "\n".join(account_lines(account)))
+    click.echo(json.dumps(account, indent=2) if as_json else account_text(account))
 
 
 def _account(

@@ -14,22 +14,14 @@ from git_trim.trajectory.model import Authorship, CheckRun, Trajectory
 SCHEMA = 1
 _OUTCOMES = {True: "passed", False: "failed", None: "unknown"}
 _RUN_WIDTH = 160
+_INDENT = " " * 7
+
+Account = dict[str, Any]
 
 
-def account_of(trajectory: Trajectory, changes: Sequence[FileChange] | None) -> dict[str, Any]:
+def account_of(trajectory: Trajectory, changes: Sequence[FileChange] | None) -> Account:
     """Without `changes`, what only a repository can tell is null."""
-    by_step: Counter[int | None] = Counter()
-    unexplained = []
-    for change in changes or ():
-        by = trajectory.authorship.get(change.path) or Authorship()
-        added = {n + 1: by.added.get(n) for hunk in change.hunks for n in hunk.new}
-        deleted = {n + 1: by.deleted.get(n) for hunk in change.hunks for n in hunk.old}
-        by_step.update([*added.values(), *deleted.values()])
-        sides = [[n for n, step in side.items() if step is None] for side in (added, deleted)]
-        if any(sides) or by.last_step is None:
-            unexplained.append({"path": change.path, "added": sides[0], "deleted": sides[1]})
-    lines = {"changed": by_step.total(), "explained": by_step.total() - by_step[None]}
-    return {
+    account: Account = {
         "schema": SCHEMA,
         "format": trajectory.format,
         "edits": trajectory.edits,
@@ -41,75 +33,106 @@ def account_of(trajectory: Trajectory, changes: Sequence[FileChange] | None) -> 
                 "title": step.title,
                 "commit": step.commit,
                 "paths": step.paths,
-                "lines": None if changes is None else by_step[number],
+                "lines": None,
                 "runs": _runs(step.runs),
             }
-            for number, step in enumerate(trajectory.steps)
+            for step in trajectory.steps
         ],
         "checks": [
-            {"command": c.command, "known_runner": c.known_runner} for c in trajectory.checks
+            {"command": check.command, "known_runner": check.known_runner}
+            for check in trajectory.checks
         ],
         "deleted_scripts": sorted(trajectory.deleted_scripts),
-        "lines": None if changes is None else lines,
-        "unexplained": None if changes is None else unexplained,
+        "lines": None,
+        "unexplained": None,
         "remarks": trajectory.remarks,
     }
-
-
-def account_lines(account: dict[str, Any]) -> Iterator[str]:
-    """Safe to print: nothing in them acts on a terminal."""
-    return map(visible, _lines(account))
+    if changes is not None:
+        _count_lines(account, trajectory, changes)
+    return account
 
 
 def _runs(runs: Iterable[CheckRun]) -> list[dict[str, Any]]:
     return [{"command": run.command, "passed": run.passed} for run in runs]
 
 
-def _lines(account: dict[str, Any]) -> Iterator[str]:
-    counts = (
-        count(len(account["steps"]), "step"),
-        *(
-            count(account[key], key[:-1].replace("_", " "))
-            for key in ("edits", "failed_edits", "commands")
-            if account[key]
-        ),
-    )
-    yield f"{account['format']}: {', '.join(counts)}"
-    if account["first_runs"]:
-        yield from ("", "Before the first step", *_run_lines(account["first_runs"]))
-    yield from [""] if account["steps"] else []
-    for number, step in enumerate(account["steps"], 1):
-        size = "" if not step["lines"] else f" ({count(step['lines'], 'line')} in the diff)"
+def _count_lines(account: Account, trajectory: Trajectory, changes: Sequence[FileChange]) -> None:
+    by_step: Counter[int | None] = Counter()
+    account["unexplained"] = []
+    for change in changes:
+        authorship = trajectory.authorship.get(change.path) or Authorship()
+        new = [number for hunk in change.hunks for number in hunk.new]
+        old = [number for hunk in change.hunks for number in hunk.old]
+        by_step.update(map(authorship.added.get, new))
+        by_step.update(map(authorship.deleted.get, old))
+        added = [number + 1 for number in new if number not in authorship.added]
+        deleted = [number + 1 for number in old if number not in authorship.deleted]
+        if added or deleted or authorship.last_step is None:
+            account["unexplained"].append({"path": change.path, "added": added, "deleted": deleted})
+    for number, step in enumerate(account["steps"]):
+        step["lines"] = by_step[number]
+    account["lines"] = {"changed": by_step.total(), "explained": by_step.total() - by_step[None]}
+
+
+def account_text(account: Account) -> str:
+    """Safe to print: nothing in it acts on a terminal."""
+    known = [check["command"] for check in account["checks"] if check["known_runner"]]
+    others = [check["command"] for check in account["checks"] if not check["known_runner"]]
+    paragraphs = [
+        [_headline(account)],
+        _headed("Before the first step", _run_lines(account["first_runs"])),
+        list(_step_lines(account["steps"])),
+        _headed("Checks", _command_lines(known)),
+        _headed("Checks that run only with your consent", _command_lines(others)),
+        _headed("Written, but not in the result", (f"  {p}" for p in account["deleted_scripts"])),
+        list(_explained_lines(account)),
+        account["remarks"],
+    ]
+    return "\n\n".join("\n".join(map(visible, lines)) for lines in paragraphs if lines)
+
+
+def _headline(account: Account) -> str:
+    counts = [count(len(account["steps"]), "step")]
+    for key, noun in (("edits", "edit"), ("failed_edits", "failed edit"), ("commands", "command")):
+        if account[key]:
+            counts.append(count(account[key], noun))
+    return f"{account['format']}: {', '.join(counts)}"
+
+
+def _headed(heading: str, lines: Iterable[str]) -> list[str]:
+    body = list(lines)
+    return [heading, *body] if body else []
+
+
+def _step_lines(steps: list[dict[str, Any]]) -> Iterator[str]:
+    for number, step in enumerate(steps, 1):
+        size = f" ({count(step['lines'], 'line')} in the diff)" if step["lines"] else ""
         yield f"{number:>3}. {step['title']}{size}"
         if not all(path in step["title"] for path in step["paths"]):
-            yield from (f"       {path}" for path in step["paths"])
+            yield from (_INDENT + path for path in step["paths"])
         yield from _run_lines(step["runs"])
-    for known_runner, heading in (
-        (True, "Checks"),
-        (False, "Checks that run only with your consent"),
-    ):
-        if checks := [c["command"] for c in account["checks"] if c["known_runner"] == known_runner]:
-            yield from ("", heading)
-            for first, *rest in (check.split("\n") for check in checks):
-                yield from (f"  {first}", *(f"      {line}" for line in rest))
-    if account["deleted_scripts"]:
-        yield from ("", "Written, but not in the result")
-        yield from (f"  {path}" for path in account["deleted_scripts"])
-    if lines := account["lines"]:
-        yield from (
-            "",
-            f"Changed lines with a step: {lines['explained']:,} of {lines['changed']:,}",
-        )
-        for file in account["unexplained"]:
-            ranges = {side: ",".join(line_ranges(file[side])) for side in ("added", "deleted")}
-            sides = (f"{side} {text}" for side, text in ranges.items() if text)
-            yield f"  No step: {file['path']} {'; '.join(sides)}".rstrip()
-    if account["remarks"]:
-        yield from ("", *account["remarks"])
 
 
 def _run_lines(runs: list[dict[str, Any]]) -> Iterator[str]:
     for run, repeats in groupby(runs):
         times = len(list(repeats))
         command = shorten(" ".join(run["command"].split()), _RUN_WIDTH)
-        yield f"       {_OUTCOMES[run['passed']]:<7}  {command}" + f" ({times} times)" * (times > 1)
+        if times > 1:
+            command += f" ({times} times)"
+        yield f"{_INDENT}{_OUTCOMES[run['passed']]:<7}  {command}"
+
+
+def _command_lines(commands: list[str]) -> Iterator[str]:
+    for command in commands:
+        yield from ("  " + command.replace("\n", "\n      ")).split("\n")
+
+
+def _explained_lines(account: Account) -> Iterator[str]:
+    lines = account["lines"]
+    if lines is None:
+        return
+    yield f"Changed lines with a step: {lines['explained']:,} of {lines['changed']:,}"
+    for file in account["unexplained"]:
+        sides = [side for side in ("added", "deleted") if file[side]]
+        numbers = "; ".join(f"{side} {','.join(line_ranges(file[side]))}" for side in sides)
+        yield f"  No step: {file['path']} {numbers}".rstrip()

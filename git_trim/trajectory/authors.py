@@ -44,6 +44,10 @@ def is_aiders(commit: Commit) -> bool:
     return commit.message.startswith("aider: ") and not commit.committer_name.endswith(_AIDER_MARK)
 
 
+def involves_aider(commit: Commit) -> bool:
+    return is_aiders(commit) or commit.committer_name.endswith(_AIDER_MARK)
+
+
 def is_aider_users_own(commit: Commit, aider_is_at_work: bool) -> bool:
     """aider marks all that it writes, and commits the user's own changes apart."""
     if is_aiders(commit):

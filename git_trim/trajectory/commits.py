@@ -1,4 +1,4 @@
-"""Steps from snapshots of the tree: commits and checkpoints."""
+"""A step for each commit. Every branch has this much of a trajectory."""
 
 from __future__ import annotations
 
@@ -8,69 +8,59 @@ from git_trim.git.changes import FileChange
 from git_trim.git.span import Span
 from git_trim.git.store import MAX_FILE_BYTES, Entry, Store
 from git_trim.trajectory.authors import names_an_agent
-from git_trim.trajectory.blame import Blame
+from git_trim.trajectory.lines import Version, authorship_of
 from git_trim.trajectory.model import Authorship, Step, Trajectory
+
+#: What a file became in each step that changed it.
+_History = list[tuple[int, Entry | None]]
 
 
 def read_commit_steps(store: Store, span: Span, changes: Sequence[FileChange]) -> Trajectory:
-    steps = [
-        Step(c.message.partition("\n")[0], c.message, c.id, by_agent=names_an_agent(c))
-        for c in span.commits
-    ]
-    merges = {number for number, commit in enumerate(span.commits) if len(commit.parents) > 1}
-    first_parent = span.commits[0].parents[:1] if span.commits else ()
-    return follow_snapshots(store, "commits", (*first_parent, span.base)[0], steps, changes, merges)
-
-
-def follow_snapshots(
-    store: Store,
-    format_name: str,
-    start: str,
-    steps: list[Step],
-    changes: Sequence[FileChange],
-    others_steps: Collection[int] = (),
-) -> Trajectory:
-    """Trace the changed lines through `steps`, each of which has a commit, from `start` on."""
-    trajectory = Trajectory(format_name, steps)
-    versions: dict[str, list[tuple[int, Entry | None]]] = {}
+    trajectory = Trajectory("commits", [])
+    histories: dict[str, _History] = {}
     created = set()
-    previous = start
-    for number, step in enumerate(steps):
-        assert step.commit
-        for path, old, new in store.differences(previous, step.commit):
-            step.paths.append(path)
-            if old is None and path not in versions and number not in others_steps:
-                created.add(path)
-            versions.setdefault(path, []).append((number, new))
+    merges = set()
+    for number, commit in enumerate(span.commits):
+        title = commit.message.partition("\n")[0]
+        step = Step(title, commit.message, commit.id, by_agent=names_an_agent(commit))
+        trajectory.steps.append(step)
+        if len(commit.parents) > 1:
+            merges.add(number)
+        parent = commit.parents[0] if commit.parents else span.base
+        for path, old, new in store.differences(parent, commit.id):
+            if number not in merges:  # What a merge brings in is not this branch's work.
+                step.paths.append(path)
+                if old is None and path not in histories:
+                    created.add(path)
+            histories.setdefault(path, []).append((number, new))
         trajectory.edits += len(step.paths)
-        previous = step.commit
+
     for change in changes:
-        history = versions.get(change.path, [])
-        if change.old_path != change.path:
-            earlier = [version for version in versions.get(change.old_path, []) if version[1]]
-            history = sorted(earlier + history, key=lambda version: version[0])
-        trajectory.authorship[change.path] = _trace(store, change, history, others_steps)
+        trajectory.authorship[change.path] = _trace(store, change, histories, merges)
     for path in sorted(created - {change.path for change in changes}):
-        last = [entry for _, entry in versions[path] if entry][-1]
+        last = [entry for _, entry in histories[path] if entry][-1]
         if last.is_file and store.size(last.object_id) <= MAX_FILE_BYTES:
             trajectory.deleted_scripts[path] = store.read(last.object_id)
     return trajectory
 
 
 def _trace(
-    store: Store,
-    change: FileChange,
-    history: list[tuple[int, Entry | None]],
-    others_steps: Collection[int],
+    store: Store, change: FileChange, histories: dict[str, _History], merges: Collection[int]
 ) -> Authorship:
+    history = histories.get(change.path, [])
+    if change.old_path != change.path:
+        earlier = [(step, entry) for step, entry in histories.get(change.old_path, []) if entry]
+        history = sorted(earlier + history, key=lambda version: version[0])
     last_step = history[-1][0] if history else None
     if not change.is_text:
         return Authorship(last_step=last_step)
-    blame = Blame(b"".join(change.old_lines))
+
+    version = Version.first(b"".join(change.old_lines))
     for step, entry in history:
-        blame.advance(step, change.with_new_endings(store.text_of(entry)))
-    authorship = blame.finish(b"".join(change.new_lines), change)
+        version = version.edited(change.with_new_endings(store.text_of(entry)), step)
+    # Uncommitted work comes last, and has no step.
+    authorship = authorship_of(change, version.edited(b"".join(change.new_lines)))
     authorship.last_step = last_step
-    authorship.others_added = {n for n, by in authorship.added.items() if by in others_steps}
-    authorship.others_deleted = {n for n, by in authorship.deleted.items() if by in others_steps}
+    authorship.others_added = {n for n, step in authorship.added.items() if step in merges}
+    authorship.others_deleted = {n for n, step in authorship.deleted.items() if step in merges}
     return authorship

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from git_trim.roles import is_test
 from git_trim.trajectory.model import CheckRun, Step, Trajectory
 
 
@@ -14,11 +15,16 @@ def recorded_failures(trajectory: Trajectory) -> dict[int, str]:
     failures: dict[int, str] = {}
     earlier = {run.command: run for run in trajectory.first_runs}
     for number, step in enumerate(trajectory.steps):
-        if not _mended_something(step, earlier):
-            for run in step.runs:
-                passes_later = last_pass.get(run.command, -1) > number
-                if passes_later and _fails_as_before(run, step, earlier):
-                    failures.setdefault(number, run.command)
+        for run in step.runs:
+            passed_in = last_pass.get(run.command, -1)
+            if run.passed is not False or not run.failure or passed_in <= number:
+                continue
+            if run.command in earlier:
+                is_unchanged = run == earlier[run.command]
+            else:
+                is_unchanged = _may_have_failed_before(trajectory.steps[number : passed_in + 1])
+            if is_unchanged and not _mended_something(step, earlier):
+                failures.setdefault(number, run.command)
         earlier.update({run.command: run for run in step.runs})
     return failures
 
@@ -30,11 +36,9 @@ def _mended_something(step: Step, earlier: dict[str, CheckRun]) -> bool:
     )
 
 
-def _fails_as_before(run: CheckRun, step: Step, earlier: dict[str, CheckRun]) -> bool:
-    if run.passed is not False or not run.failure:
-        return False
-    if run.command in earlier:
-        return run == earlier[run.command]
-    # Agents often edit before they first run a test, so nothing says how it failed before. A step
-    # that has a snapshot needs no benefit of the doubt: the search runs the test on both sides.
-    return step.commit is None
+def _may_have_failed_before(steps: list[Step]) -> bool:
+    """Agents often edit before they first run a test. `steps` lead from that edit to the pass."""
+    if steps[0].commit:
+        return False  # The search can run the test on both sides of a snapshot.
+    test_was_mended = any(is_test(path) for step in steps[1:] for path in step.paths)
+    return not test_was_mended

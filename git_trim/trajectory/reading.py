@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 from git_trim.git.changes import FileChange
 from git_trim.git.span import Span
 from git_trim.git.store import Store
-from git_trim.trajectory.checkpoints import read_recorded
+from git_trim.trajectory.authors import involves_aider
+from git_trim.trajectory.checkpoints.storage import (
+    ENTIRE_TRAILER,
+    GIT_AI_NOTES,
+    OUR_NOTES,
+    generation_refs,
+)
 from git_trim.trajectory.commits import read_commit_steps
 from git_trim.trajectory.model import Trajectory
 
@@ -19,12 +25,26 @@ if TYPE_CHECKING:
 def read_trajectory(
     store: Store, span: Span, changes: Sequence[FileChange], log: Log | None = None
 ) -> Trajectory:
-    from_git = read_recorded(store, span, changes, read_commit_steps(store, span, changes))
+    from_git = _read_from_git(store, span, changes)
     if log is None:
         return from_git
     from git_trim.trajectory.logs.align import align  # Most calls have no log.
 
     return _combine(align(log, store, span, changes, strict=True), from_git, span)
+
+
+def _read_from_git(store: Store, span: Span, changes: Sequence[FileChange]) -> Trajectory:
+    by_commit = read_commit_steps(store, span, changes)
+    repository = store.repository
+    checkpoints = generation_refs(str(repository.git_dir), str(repository.common_dir))
+    refs = store.git.optional(
+        "for-each-ref", "--format=%(refname)", *checkpoints, OUR_NOTES, GIT_AI_NOTES
+    )
+    if not refs and not any(ENTIRE_TRAILER in c.message or involves_aider(c) for c in span.commits):
+        return by_commit
+    from git_trim.trajectory.checkpoints.refine import refine  # Most repositories record nothing.
+
+    return refine(store, span, changes, by_commit, (refs or "").split())
 
 
 def _combine(from_log: Trajectory, from_git: Trajectory, span: Span) -> Trajectory:

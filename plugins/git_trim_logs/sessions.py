@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
 
-from git_trim import EditCall, Event, Record
-from git_trim.trajectory.logs.events import UnknownCall
+from git_trim import EditCall, Event, Record, UnknownCall
 
 #: An event and its time in ISO 8601, which sorts as text.
 Timed = tuple[str, Event]

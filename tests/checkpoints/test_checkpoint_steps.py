@@ -154,6 +154,13 @@ PRIVATE_COMMANDS = [
     "pytest --db-pass=PRIVATE",
     "pytest /home/PRIVATE/tests",
     "./run.sh PRIVATE",
+    "pytest --pw PRIVATE",
+    "pytest -pPRIVATE",
+    "pytest -p PRIVATE",
+    "npm test -- PRIVATE",
+    "make test PW=PRIVATE",
+    "GOFLAGS=-ldflags=-X=PRIVATE go test",
+    "pytest; echo PRIVATE > /dev/null",
 ]
 
 
@@ -169,6 +176,22 @@ def test_a_note_holds_nothing_that_was_not_committed(session, checkpoint):
     assert "PRIVATE" not in note_on(session)
     checkpoint(session, {}, "--note", "--with-scripts")
     assert json.loads(note_on(session))["scripts"] == scratch
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -m pytest -xq --tb=short check.py::add -k 'add and not calc'",
+        "PYTHONPATH=. uv run pytest -n 4 -p no:cacheprovider",
+        "go test ./... -count=1",
+        "cargo test --all-features add -- --nocapture",
+    ],
+)
+def test_a_note_takes_harmless_options_and_committed_words(session, checkpoint, command):
+    checkpoint(session, {}, "--test", command, "--status", "0")
+    session.commit({})
+    checkpoint(session, {}, "--note")
+    assert command in note_on(session)
 
 
 def test_steps_travel_to_a_clone(session, clone, checkpoint, read, writers):

@@ -1,4 +1,4 @@
-"""Notes that someone else wrote: ours by hand, git-ai's, git-memento's; and aider's commits."""
+"""Notes that someone else wrote: ours by hand, and git-ai's; and aider's commits."""
 
 import json
 import os
@@ -9,9 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from git_trim.branch import open_branch
+from git_trim.git.repository import Repository
 from git_trim.trajectory.checkpoints.git_ai import parse_git_ai
 from git_trim.trajectory.checkpoints.note import Note, NotedFile, NotedStep, parse_notes, write_note
 from git_trim.trajectory.model import CheckRun, OfferedCheck
+from git_trim.trajectory.reading import read_trajectory
 from support import FIXED, SLOPPY
 
 DATA = os.environ.get("GIT_TRIM_DATA")
@@ -34,20 +37,12 @@ def fixed(work):
     return work
 
 
-def test_with_nothing_recorded_it_costs_one_git_call(fixed, read, monkeypatch):
-    from git_trim import branch as subject
-
-    calls, run, recorded = [], subprocess.Popen, subject.read_recorded
-
-    def counted(*args):
+def test_with_nothing_recorded_it_costs_one_git_call(fixed, monkeypatch):
+    calls, run = [], subprocess.Popen
+    with open_branch(Repository(fixed.path), None) as branch:
         monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: calls.append(a) or run(*a, **k))
-        assert recorded(*args) is args[-1]
+        assert read_trajectory(branch.store, branch.span, branch.changes).format == "commits"
         assert len(calls) == 1
-        return args[-1]
-
-    monkeypatch.setattr(subject, "read_recorded", counted)
-    assert read(fixed).format == "commits"
-    assert calls
 
 
 def test_a_note_by_hand_is_followed_through_later_commits(fixed, read, writers):
@@ -173,16 +168,6 @@ def test_real_git_ai_notes(name, expected):
         sum(len(f.added) for f in note.files.values()),
         note.counts,
     ) == expected
-
-
-@pytest.mark.parametrize(
-    ("note", "remarks"),
-    [("# Git Memento Session\n", 1), ("<!-- git-memento-sessions:v1 -->\n", 1), ("Reviewed.", 0)],
-)
-def test_git_memento_is_declined(fixed, read, note, remarks):
-    attach(fixed, "commits", note)
-    trajectory = read(fixed)
-    assert (trajectory.format, len(trajectory.remarks)) == ("commits", remarks)
 
 
 def test_aiders_commits_are_told_from_the_users(work, read):

@@ -36,7 +36,7 @@ def feedback_on(turn: Sequence[Checkpoint], root: str, directory: str) -> list[s
     if not settings.feedback:
         return []
     from git_trim.branch import NothingToTrim  # Loading the rules takes most of the time.
-    from git_trim.trim import preview
+    from git_trim.preview import preview
 
     base = _base_of(turn[0], repository)
     try:

@@ -101,12 +101,10 @@ def _record_before_trim(event: HookEvent) -> None:
 
 
 def _record_command(agent: Agent, payload: Payload, event: HookEvent) -> None:
-    from git_trim.trajectory.runners import may_check
+    from git_trim.trajectory.checks import may_check, test_part
 
     if not may_check(event.command):
         return
-    from git_trim.trajectory.checks import test_part
-
     recorder = _recorder(event)
     directory = _starting_directory(event, recorder.git_dir)
     command = test_part(event.command, recorder.root, directory)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Collection, Iterable
 
-from git_trim.command_lines import named_paths
+from git_trim.shell import named_paths
 from git_trim.trajectory.checkpoints.note import fits_a_shell
 from git_trim.trajectory.checks import is_known_runner, test_part
 from git_trim.trajectory.model import CheckRun, OfferedCheck

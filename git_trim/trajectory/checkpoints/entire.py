@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections.abc import Iterator
 from functools import cached_property
@@ -32,22 +31,26 @@ class Entire:
         tree = self._find(checkpoint_id)
         span = Span(commit.parents[0], commit.id, (commit,))
         changes = read_changes(self._store, span.base, span.head)
-        # The layout finds the logs; the paths in its metadata need not be trusted.
-        folders = [
-            e.object_id
-            for n, e in self._store.entries(tree).items()
-            if n.isdigit() and e.mode == DIRECTORY
-        ]
-        for folder in [tree, *folders]:
-            entries = sorted(self._store.entries(folder).items())
+        for chunks in self._logs_in(tree):
+            log = self._read(chunks)
+            note = _as_note(align(log, self._store, span, changes))
+            note.counts = self._count_new_calls(log)
+            yield note
+
+    def _logs_in(self, tree: str) -> Iterator[tuple[str, ...]]:
+        """The blobs of each log. The layout finds them, so no path in the metadata is trusted."""
+        folders = [tree]
+        for name, entry in self._store.entries(tree).items():
+            if name.isdigit() and entry.mode == DIRECTORY:
+                folders.append(entry.object_id)
+        for folder in folders:
             chunks = tuple(
-                e.object_id for n, e in entries if e.is_file and os.fsdecode(n).startswith(_LOG)
+                entry.object_id
+                for name, entry in sorted(self._store.entries(folder).items())
+                if entry.is_file and name.startswith(_LOG.encode())
             )
             if chunks:
-                log = self._read(chunks)
-                note = _as_note(align(log, self._store, span, changes))
-                note.counts = self._count_new_calls(log)
-                yield note
+                yield chunks
 
     @cached_property
     def _branches(self) -> list[str]:
@@ -88,20 +91,21 @@ class Entire:
 
 
 def _as_note(aligned: Trajectory) -> Note:
-    files = {
-        path: NotedFile("", by.added, by.deleted, by.last_step)
-        for path, by in aligned.authorship.items()
-    }
-    note = Note("entire", files=files)
-    if owners := {step for file in files.values() for step in file.steps}:
-        # The step before the first says how the tests failed. The others are other commits'.
-        kept = range(max(min(owners) - 1, 0), max(owners) + 1)
-        note.steps = [NotedStep(aligned.steps[n].title, runs=aligned.steps[n].runs) for n in kept]
-        if min(owners) == 0 and aligned.first_runs:
-            note.steps.insert(0, NotedStep(runs=aligned.first_runs))
-            kept = range(-1, kept.stop)
-        for file in files.values():
-            file.renumber({n: n - kept.start for n in kept})
-        note.commands = [check.command for check in reversed(aligned.checks)]
-        note.scripts = aligned.deleted_scripts
+    note = Note("entire")
+    for path, by in aligned.authorship.items():
+        note.files[path] = NotedFile("", by.added, by.deleted, by.last_step)
+    writers = {step for file in note.files.values() for step in file.steps}
+    if not writers:
+        return note
+    # The runs before the first step say how the tests failed. Other steps are other commits'.
+    first, last = min(writers), max(writers)
+    for step in aligned.steps[max(first - 1, 0) : last + 1]:
+        note.steps.append(NotedStep(step.title, runs=step.runs))
+    if first == 0 and aligned.first_runs:
+        note.steps.insert(0, NotedStep(runs=aligned.first_runs))
+    shift = len(note.steps) - 1 - last
+    for file in note.files.values():
+        file.renumber({number: number + shift for number in writers})
+    note.commands = [check.command for check in reversed(aligned.checks)]
+    note.scripts = aligned.deleted_scripts
     return note

@@ -52,8 +52,10 @@ def _read_calls(prompts: dict[str, object], note: Note) -> None:
     for prompt in prompts.values():
         for message in member(prompt, "messages", list):
             tool = member(message, "name", str).lower()
-            edits += tool in _EDIT_TOOLS
-            if tool in _SHELL_TOOLS and isinstance(arguments := message.get("input"), dict):
+            arguments = message.get("input")
+            if tool in _EDIT_TOOLS:
+                edits += 1
+            elif tool in _SHELL_TOOLS and isinstance(arguments, dict):
                 note.commands.append(str(arguments.get("command") or arguments.get("cmd") or ""))
     if edits or note.commands:
         note.counts = edits, 0, len(note.commands)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, TypeVar
 
 from git_trim.git.changes import MAX_CHANGED_LINES
+from git_trim.report.wording import line_ranges
 from git_trim.trajectory.model import CheckRun
 
 VERSION = 1
@@ -44,13 +44,14 @@ class NotedFile:
 
     @property
     def steps(self) -> set[int]:
-        last = () if self.last_step is None else (self.last_step,)
-        return {*self.added.values(), *self.deleted.values(), *last}
+        steps = {*self.added.values(), *self.deleted.values(), self.last_step}
+        return {step for step in steps if step is not None}
 
     def renumber(self, numbers: Mapping[int, int]) -> None:
         self.added = {line: numbers[step] for line, step in self.added.items()}
         self.deleted = {line: numbers[step] for line, step in self.deleted.items()}
-        self.last_step = None if self.last_step is None else numbers[self.last_step]
+        if self.last_step is not None:
+            self.last_step = numbers[self.last_step]
 
 
 @dataclass
@@ -82,12 +83,6 @@ class LineRanges:
                 raise BadNote("names too many lines")
             lines += span
         return lines
-
-
-def _write_ranges(lines: Iterable[int]) -> str:
-    runs = groupby(enumerate(sorted(lines)), lambda pair: pair[1] - pair[0])
-    numbers = ([line + 1 for _, line in run] for _, run in runs)
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in numbers)
 
 
 def member(table: object, key: str, kind: type[_Value]) -> _Value:
@@ -158,33 +153,41 @@ def _parse_run(run: Any) -> CheckRun:
 
 
 def write_note(note: Note) -> bytes:
-    files: list[dict[str, dict[str, str]]] = [{} for _ in note.steps]
-    for path, file in sorted(note.files.items()):
-        if file.last_step is not None:
-            files[file.last_step][path] = {}
-        for side, steps in (("added", file.added), ("deleted", file.deleted)):
-            for number, lines in groupby(sorted(steps, key=steps.__getitem__), steps.__getitem__):
-                files[number].setdefault(path, {})[side] = _write_ranges(lines)
-    steps_written = [
+    steps = [
         _present(
             id=step.id,
             title=step.title,
-            by=step.by_person and "person",
-            files=changed,
-            runs=[
-                {"passed": r.passed} | _present(command=r.command, failure=r.failure)
-                for r in step.runs
-            ],
+            by="person" if step.by_person else "",
+            files=files,
+            runs=[_run_document(run) for run in step.runs],
         )
-        for step, changed in zip(note.steps, files, strict=True)
+        for step, files in zip(note.steps, _files_by_step(note), strict=True)
     ]
     document = _present(
         version=VERSION,
-        steps=steps_written,
+        steps=steps,
         blobs={path: file.blob for path, file in sorted(note.files.items()) if file.blob},
         scripts={path: text.decode(errors="replace") for path, text in note.scripts.items()},
     )
     return json.dumps(document, indent=1).encode() + b"\n"
+
+
+def _files_by_step(note: Note) -> list[dict[str, dict[str, str]]]:
+    files: list[dict[str, dict[str, str]]] = [{} for _ in note.steps]
+    for path, file in sorted(note.files.items()):
+        for step in file.steps:
+            files[step][path] = {}
+        for side, steps in (("added", file.added), ("deleted", file.deleted)):
+            lines_by_step: dict[int, list[int]] = {}
+            for line, step in steps.items():
+                lines_by_step.setdefault(step, []).append(line + 1)
+            for step, lines in lines_by_step.items():
+                files[step][path][side] = ",".join(line_ranges(lines))
+    return files
+
+
+def _run_document(run: CheckRun) -> dict[str, object]:
+    return {"passed": run.passed} | _present(command=run.command, failure=run.failure)
 
 
 def _present(**members: object) -> dict[str, object]:

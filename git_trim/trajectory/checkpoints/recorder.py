@@ -46,9 +46,8 @@ class Recorder:
                 "Run git trim checkpoint inside a checkout.",
                 os.fsdecode(found.stderr),
             )
-        self.root, self.git_dir, self.common_dir, self.head, *_ = os.fsdecode(found.stdout).split(
-            "\n"
-        )
+        lines = os.fsdecode(found.stdout).split("\n")
+        self.root, self.git_dir, self.common_dir, self.head = lines[:4]
         self.git = Git(self.root, variables | {"GIT_OPTIONAL_LOCKS": "0"})
         self.current, self.previous = generation_refs(self.git_dir, self.common_dir)
 
@@ -88,7 +87,8 @@ class Recorder:
         )
         dirty, left_out = _choose_files(self.root, status)
         # A staged deletion stays one, also if the file is still there and ignored.
-        if unstaged := {line[3:] for line in status if line[1] != " "}.intersection(dirty):
+        unstaged = {line[3:] for line in status if line[1] != " "}.intersection(dirty)
+        if unstaged:
             git.using("-c", "core.safecrlf=false").run(
                 *("update-index", "--add", "--remove", "--replace"),
                 *("--ignore-skip-worktree-entries", "-z", "--stdin"),
@@ -99,15 +99,11 @@ class Recorder:
         checkpoint.time = int(time.time())
 
     def _append(self, last: Checkpoint | None, new: Checkpoint) -> bool:
-        # With no last checkpoint, the ref may still hold those of another version.
-        tip = (
-            last.commit if last else self.git.optional("rev-parse", "--verify", "-q", self.current)
-        )
-        if (
-            last
-            and last.number % GENERATION_SIZE
-            and new.time - last.generation_began < GENERATION_SECONDS
-        ):
+        if last:
+            tip: str | None = last.commit
+        else:  # The ref may still hold checkpoints of another version.
+            tip = self.git.optional("rev-parse", "--verify", "-q", self.current)
+        if last and not _generation_is_over(last, new.time):
             parents = [last.commit]
             new.generation_began = last.generation_began
         else:
@@ -123,27 +119,33 @@ class Recorder:
         refs = dict(line.split(" ") for line in listing.splitlines())
         if tip:
             move_ref(self.git, self.common_dir, self.previous, tip, refs.get(self.previous))
-        homes = {ref: os.path.dirname(ref.removeprefix(f"{NAMESPACE}/")) for ref in refs}
-        self.git.delete_refs(
-            [
-                ref
-                for ref, home in homes.items()
-                if home != "main" and not os.path.isdir(os.path.join(self.common_dir, home))
-            ]
-        )
+        orphans = []
+        for ref in refs:
+            worktree = os.path.dirname(ref.removeprefix(f"{NAMESPACE}/"))
+            if worktree != "main" and not os.path.isdir(os.path.join(self.common_dir, worktree)):
+                orphans.append(ref)
+        self.git.delete_refs(orphans)
+
+
+def _generation_is_over(last: Checkpoint, now: int) -> bool:
+    return last.number % GENERATION_SIZE == 0 or now - last.generation_began >= GENERATION_SECONDS
 
 
 def _choose_files(root: str, status: list[str]) -> tuple[list[str], list[str]]:
     """What to snapshot and what not: data and dependencies would swell the repository."""
-    crowds = Counter(_top_folder(line[3:]) for line in status if line.startswith("??"))
-    crowded = {folder for folder, files in crowds.items() if files > MAX_NEW_FILES_IN_A_FOLDER}
-    chosen: set[str] = set()
+    new_files = Counter(_top_folder(line[3:]) for line in status if line.startswith("??"))
+    crowded = {folder for folder, files in new_files.items() if files > MAX_NEW_FILES_IN_A_FOLDER}
+    chosen = set()
     left_out = set(crowded)
     for line in status:
-        path = line[3:]
-        if not (line.startswith("??") and _top_folder(path) in crowded):
-            conflicted = "U" in line[:2] or line[:2] in ("AA", "DD")  # These block write-tree.
-            (chosen if conflicted or _is_fit(os.path.join(root, path)) else left_out).add(path)
+        state, path = line[:2], line[3:]
+        if state == "??" and _top_folder(path) in crowded:
+            continue
+        is_conflicted = "U" in state or state in ("AA", "DD")  # Left as it is, it stops write-tree.
+        if is_conflicted or _is_fit(os.path.join(root, path)):
+            chosen.add(path)
+        else:
+            left_out.add(path)
     return sorted(chosen), sorted(left_out)
 
 
@@ -167,18 +169,20 @@ def _continue_from(last: Checkpoint | None, new: Checkpoint) -> None:
     """Decide whose work lies between the two."""
     new.number = last.number + 1 if last else 1
     between_turns = last is not None and last.event == TURN_END
-    paused = last is not None and new.time - last.time > _LONGEST_PAUSE_SECONDS
-    if last and not new.session and new.event != START and not between_turns and not paused:
-        new.session = last.session  # The agent itself asks, in the middle of its turn.
-    same_session = last is not None and last.session == new.session
     if new.event == START:
         # An interrupted turn has no end, and other tools may work between sessions.
-        new.by = PERSON if same_session and between_turns and new.session else UNKNOWN
+        same_session = last is not None and new.session and last.session == new.session
+        new.by = PERSON if same_session and between_turns else UNKNOWN
         return
     new.by = AGENT
-    new.first = between_turns or not same_session
-    if last and not new.session:  # No hook says when work begins.
-        new.first |= paused or last.head != new.head
+    if last is None:
+        return
+    paused = new.time - last.time > _LONGEST_PAUSE_SECONDS
+    if not (new.session or between_turns or paused):
+        new.session = last.session  # The agent itself asks, in the middle of its turn.
+    new.first = between_turns or last.session != new.session
+    if not new.session and (paused or last.head != new.head):
+        new.first = True  # No hook says when the work began.
 
 
 def _repeats(last: Checkpoint | None, new: Checkpoint) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 
 from git_trim.errors import TrimError
@@ -11,29 +10,14 @@ from git_trim.folders import temporary_folder
 from git_trim.git.command import NO_HOOKS
 from git_trim.git.repository import Repository
 from git_trim.git.span import read_commits
-from git_trim.trajectory.checkpoints import OURS
-from git_trim.trajectory.checkpoints.commands import as_check
 from git_trim.trajectory.checkpoints.locking import move_ref, private_file
-from git_trim.trajectory.checkpoints.note import Note, write_note
+from git_trim.trajectory.checkpoints.note import write_note
 from git_trim.trajectory.checkpoints.notes_ref import commit_notes, list_notes
-from git_trim.trajectory.checkpoints.storage import generation_refs, read_checkpoints
+from git_trim.trajectory.checkpoints.storage import OUR_NOTES, generation_refs, read_checkpoints
 
 _FETCHED = "refs/trim/fetched/trim"
 _PUSH_ATTEMPTS = 3
 _MOST_COMMITS = 1000
-_HARMLESS_VARIABLES = (
-    "CI|CGO_ENABLED|DJANGO_SETTINGS_MODULE|GOFLAGS|LANG|LC_ALL|MPLBACKEND|NO_COLOR|NODE_ENV"
-    "|PYTHON[A-Z]+|RAILS_ENV|RUST_BACKTRACE|RUST_LOG|RUSTFLAGS|TZ"
-)
-# A command line is the only free text that a note takes from a session, and may hold a secret.
-_PRIVATE = re.compile(
-    rf"""(?:^|[\s'"=])(?!(?:{_HARMLESS_VARIABLES})=)[A-Za-z_][\w.]*=   # A variable.
-    | (?i: (?<![\w/.]) -[\w.-]* (?:token|secret|pass|pwd|key|credential|auth|cookie) )
-    | :// | @
-    | (?:^|[\s'"=:])[/~]   # A path on this machine.
-    """,
-    re.VERBOSE,
-)
 
 
 def write_notes(
@@ -45,7 +29,7 @@ def write_notes(
     checkpoints = read_checkpoints(git, *refs)
     if not checkpoints:
         return 0
-    noted = {} if with_scripts else list_notes(git, repository.resolve(OURS))
+    noted = {} if with_scripts else list_notes(git, repository.resolve(OUR_NOTES))
     commits = read_commits(
         repository, f"--max-count={_MOST_COMMITS}", "--ignore-missing", *selection
     )
@@ -54,40 +38,32 @@ def write_notes(
         return 0
     from git_trim.git.store import Store
     from git_trim.trajectory.checkpoints.history import History, written_at
+    from git_trim.trajectory.checkpoints.privacy import leave_out_private
 
     written = {}
     with temporary_folder() as folder:
         history = History(Store(repository, folder), checkpoints)
         for commit in commits:
-            if note := history.explain(commit.parents[0], commit.id, written_at(commit)):
-                text = write_note(_fit_to_share(note, with_scripts))
-                written[commit.id] = git.text("hash-object", "-w", "--stdin", stdin=text)
+            note = history.explain(commit.parents[0], commit.id, written_at(commit))
+            if note:
+                leave_out_private(note, git, commit.id, with_scripts)
+                written[commit.id] = git.text(
+                    "hash-object", "-w", "--stdin", stdin=write_note(note)
+                )
     return _add_notes(repository, written, replace=with_scripts)
-
-
-def _fit_to_share(note: Note, with_scripts: bool) -> Note:
-    def is_shared(command: str) -> bool:
-        check = as_check(command, note.scripts)
-        return bool(check and (with_scripts or check.known_runner) and not _PRIVATE.search(command))
-
-    for step in note.steps:
-        step.runs = [run for run in step.runs if is_shared(run.command)]
-    if not with_scripts:
-        note.scripts = {}
-    return note
 
 
 def _add_notes(repository: Repository, notes: dict[str, str], replace: bool = False) -> int:
     git, common_dir = repository.git.using(*NO_HOOKS), str(repository.common_dir)
     with private_file(common_dir, "notes") as index:
         while True:
-            tip = repository.resolve(OURS)
+            tip = repository.resolve(OUR_NOTES)
             present = list_notes(git, tip)
             merged = present | notes if replace else notes | present
             changed = len(merged.items() - present.items())
-            if not changed or move_ref(
-                git, common_dir, OURS, commit_notes(git, index, merged, tip), tip
-            ):
+            if not changed:
+                return 0
+            if move_ref(git, common_dir, OUR_NOTES, commit_notes(git, index, merged, tip), tip):
                 return changed
 
 
@@ -103,25 +79,25 @@ def push_notes(repository: Repository, remote: str, selection: Sequence[str]) ->
     write_notes(repository, selection)
     git = repository.git.using(*NO_HOOKS)
     commits = set(git.text("rev-list", "--ignore-missing", *selection, "--").split())
-    ours = {
-        c: blob for c, blob in list_notes(git, repository.resolve(OURS)).items() if c in commits
-    }
+    notes = list_notes(git, repository.resolve(OUR_NOTES))
+    ours = {commit: blob for commit, blob in notes.items() if commit in commits}
     if not ours:
         return 0
     with private_file(str(repository.common_dir), "remote") as index:
         for _ in range(_PUSH_ATTEMPTS):  # Someone else may push between the fetch and the push.
             tip = _fetch(repository, remote)
             theirs = list_notes(git, tip)
-            if not (new := ours.items() - theirs.items()):
+            new = ours.items() - theirs.items()
+            if not new:
                 return 0
             done = git.attempt(
                 *("push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--"),
-                *(remote, f"{commit_notes(git, index, theirs | ours, tip)}:{OURS}"),
+                *(remote, f"{commit_notes(git, index, theirs | ours, tip)}:{OUR_NOTES}"),
             )
             if done.returncode == 0:
                 return len(new)
     raise TrimError(
-        f"The remote did not take {OURS}.",
+        f"The remote did not take {OUR_NOTES}.",
         "Check that you may push to it, then run: git trim checkpoint --push REMOTE",
         os.fsdecode(done.stderr),
     )
@@ -132,6 +108,6 @@ def _fetch(repository: Repository, remote: str) -> str | None:
     repository.git.using(*NO_HOOKS, "-c", "fetch.pruneTags=false").run(
         *("fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--refmap="),
         *("--no-recurse-submodules", "--no-auto-maintenance", "--"),
-        *(remote, f"+{OURS}*:{_FETCHED}*"),
+        *(remote, f"+{OUR_NOTES}*:{_FETCHED}*"),
     )
     return repository.resolve(_FETCHED)

@@ -10,17 +10,21 @@ from contextlib import contextmanager
 from git_trim.errors import TrimError
 from git_trim.git.span import Commit, Source, Span
 from git_trim.git.store import Store
-from git_trim.trajectory.checkpoints import ENTIRE_TRAILER, GIT_AI, MEMENTO, OURS
 from git_trim.trajectory.checkpoints.git_ai import parse_git_ai
 from git_trim.trajectory.checkpoints.history import History, written_at
 from git_trim.trajectory.checkpoints.note import MAX_NOTE_BYTES, BadNote, Note, parse_notes
 from git_trim.trajectory.checkpoints.notes_ref import list_notes
-from git_trim.trajectory.checkpoints.storage import NAMESPACE, read_checkpoints
+from git_trim.trajectory.checkpoints.storage import (
+    ENTIRE_TRAILER,
+    GIT_AI_NOTES,
+    NAMESPACE,
+    OUR_NOTES,
+    read_checkpoints,
+)
 
 _ENTIRE_LINK = re.compile(
     rf"^ *{ENTIRE_TRAILER} *([0-9a-f]{{12}}|[0-9A-Z]{{26}})\s*$", re.MULTILINE
 )
-_MEMENTO_MARKS = (b"<!-- git-memento-", b"# Git Memento Session")
 
 
 class Sources:
@@ -31,66 +35,59 @@ class Sources:
         self.remarks: list[str] = []
         with self._passing_over("A checkpoint"):
             self._read_checkpoints()
-        self._read_notes(OURS, parse_notes)
+        self._read_notes(OUR_NOTES, parse_notes)
         self._read_entire()
-        self._read_notes(GIT_AI, parse_git_ai)
-        self._read_notes(MEMENTO, self._decline_memento)
+        self._read_notes(GIT_AI_NOTES, parse_git_ai)
 
     def _commits(self) -> Iterator[tuple[Commit, list[Note]]]:
-        pairs = zip(self._span.commits, self.notes, strict=False)
-        return ((commit, notes) for commit, notes in pairs if len(commit.parents) == 1)
+        for commit, notes in zip(self._span.commits, self.notes, strict=False):
+            if len(commit.parents) == 1:
+                yield commit, notes
 
     def _read_checkpoints(self) -> None:
-        span, refs = self._span, [ref for ref in self._refs if ref.startswith(NAMESPACE)]
+        span = self._span
+        refs = [ref for ref in self._refs if ref.startswith(NAMESPACE)]
         if not refs:
             return
         history = History(self._store, read_checkpoints(self._store.git, *refs))
         heads = {span.base, *(commit.id for commit in span.commits)}
         for commit, notes in self._commits():
-            if note := history.explain(commit.parents[0], commit.id, written_at(commit), heads):
+            note = history.explain(commit.parents[0], commit.id, written_at(commit), heads)
+            if note:
                 notes.append(note)
-        if span.source is not Source.COMMITS and (
-            note := history.explain(span.last_commit, span.head, math.inf, heads, span.untracked)
-        ):
-            self.notes[-1].append(note)
+        if span.source is not Source.COMMITS:
+            note = history.explain(span.last_commit, span.head, math.inf, heads, span.untracked)
+            if note:
+                self.notes[-1].append(note)
 
     def _read_notes(self, ref: str, parse: Callable[[bytes], list[Note]]) -> None:
         blobs: dict[str, str] = {}
-        with self._passing_over(ref):
-            blobs = list_notes(self._store.git, ref if ref in self._refs else None)
+        if ref in self._refs:
+            with self._passing_over(ref):
+                blobs = list_notes(self._store.git, ref)
         for commit, notes in self._commits():
-            if blob := blobs.get(commit.id):
+            if commit.id in blobs:
                 with self._passing_over(f"The note on {commit.id[:8]} in {ref}"):
-                    if self._store.size(blob) <= MAX_NOTE_BYTES:
-                        notes += parse(self._store.read(blob))
-                    elif ref != MEMENTO:
+                    if self._store.size(blobs[commit.id]) > MAX_NOTE_BYTES:
                         raise BadNote(f"is over {MAX_NOTE_BYTES >> 20} MiB")
+                    notes += parse(self._store.read(blobs[commit.id]))
 
     def _read_entire(self) -> None:
-        entire = None
+        if not any(ENTIRE_TRAILER in commit.message for commit in self._span.commits):
+            return
+        from git_trim.trajectory.checkpoints.entire import Entire  # It loads the log readers.
+
+        entire = Entire(self._store)
         for commit, notes in self._commits():
             for name in dict.fromkeys(_ENTIRE_LINK.findall(commit.message)):
-                from git_trim.trajectory.checkpoints.entire import (
-                    Entire,  # It loads the log readers.
-                )
-
-                entire = entire or Entire(self._store)
                 with self._passing_over(f"Entire's checkpoint {name}"):
                     notes += entire.explain(commit, name)
 
-    def _decline_memento(self, data: bytes) -> list[Note]:
-        if data.lstrip().startswith(_MEMENTO_MARKS):
-            self.remarks.append(
-                "git-memento's notes hold no edits or test runs, so they were not used. "
-                "Give the agent's own log with --log."
-            )
-        return []
-
     @contextmanager
-    def _passing_over(self, subject: str) -> Iterator[None]:
+    def _passing_over(self, what: str) -> Iterator[None]:
         try:
             yield
         except BadNote as error:
-            self.remarks.append(f"{subject} {error}, so it was passed over.")
+            self.remarks.append(f"{what} {error}, so it was passed over.")
         except TrimError:
-            self.remarks.append(f"{subject} cannot be read, so it was passed over.")
+            self.remarks.append(f"{what} cannot be read, so it was passed over.")

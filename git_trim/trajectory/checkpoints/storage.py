@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 VERSION = 1
 NAMESPACE = "refs/trim/checkpoints"
+OUR_NOTES, GIT_AI_NOTES = "refs/notes/trim", "refs/notes/ai"
+ENTIRE_TRAILER = "Entire-Checkpoint:"
 AGENT, PERSON, UNKNOWN = "agent", "person", "unknown"
 START, BEFORE_TEST, TEST, TURN_END, MANUAL = "start", "before-test", "test", "turn-end", "manual"
 
@@ -72,8 +74,8 @@ def _parse(line: str) -> Checkpoint | None:
         commit, tree, body = line.split(" ", 2)
         stored = json.loads(body)
         fields = {name: stored[name] for name in _STORED}
-        return (
-            Checkpoint(commit=commit, tree=tree, **fields) if stored["version"] == VERSION else None
-        )
+        if stored["version"] != VERSION:
+            return None
+        return Checkpoint(commit=commit, tree=tree, **fields)
     except (ValueError, TypeError, KeyError):
         return None

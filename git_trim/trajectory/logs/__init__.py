@@ -1,8 +1,13 @@
-"""Agents' logs: plugins read them as events, and this package lays those over the real diff."""
+"""Agents' logs. A plugin reads a log as events, and this package lays those over the real diff.
+
+activity.py turns the events into edits and runs of checks, places.py finds the repository in their
+paths, steps.py groups them, and attribution.py gives each changed line its step. align.py does it
+all in that order. Nothing from a log is ever run here.
+"""
 
 
 def __getattr__(name: str) -> object:
-    if name not in ("find_log", "read_log"):
+    if name != "read_log":
         raise AttributeError(name)
     from git_trim.trajectory.logs import reading
 

@@ -12,8 +12,9 @@ from git_trim.git.store import Store
 from git_trim.trajectory.checks import relocate
 from git_trim.trajectory.logs.activity import Activity, read_activity
 from git_trim.trajectory.logs.attribution import attribute
+from git_trim.trajectory.logs.edits import fills
 from git_trim.trajectory.logs.events import Log, TextEdit
-from git_trim.trajectory.logs.offer import offer_checks
+from git_trim.trajectory.logs.offer import Files, offer_checks
 from git_trim.trajectory.logs.places import Places, find_places, guess_places, named_files
 from git_trim.trajectory.logs.steps import Timeline
 from git_trim.trajectory.model import Authorship, Trajectory
@@ -44,18 +45,17 @@ def align(
         trajectory.remarks.append(
             "The log explains none of this change. It may be of another repository or branch."
         )
-    scripts = {
-        path: text
-        for path, text in _written(activity, places, timeline).items()
-        if not in_base(path) and store.is_vacant(span.head, path)
-    }
-    trajectory.deleted_scripts = {p: text.encode(errors="replace") for p, text in scripts.items()}
+    scripts = {}
+    for path, text in _written(activity, places, timeline).items():
+        if not in_base(path) and store.is_vacant(span.head, path):
+            scripts[path] = text
+            trajectory.deleted_scripts[path] = text.encode(errors="replace")
 
-    def source_of(path: str) -> str | None:
+    def text_of(path: str) -> str | None:
         content = store.read_file(span.head, path)
         return scripts.get(path) if content is None else content.decode(errors="replace")
 
-    trajectory.checks = offer_checks(timeline, source_of, scripts.__contains__, in_base)
+    trajectory.checks = offer_checks(timeline, Files(text_of, scripts.__contains__, in_base))
     return trajectory
 
 
@@ -66,12 +66,12 @@ def trajectory_of(log: Log) -> Trajectory:
     timeline = Timeline(activity, places, lambda _: True)
     trajectory = _trajectory(log, activity, timeline)
     written = _written(activity, places, timeline)
-    trajectory.checks = offer_checks(
-        timeline,
-        lambda path: written.get(path, ""),
-        timeline.lodged.__contains__,
-        lambda path: path not in written,
+    files = Files(
+        text_of=lambda path: written.get(path, ""),
+        is_only_in_log=lambda path: path in timeline.outside_scripts,
+        is_the_projects=lambda path: path not in written,
     )
+    trajectory.checks = offer_checks(timeline, files)
     return trajectory
 
 
@@ -79,9 +79,9 @@ def _trajectory(log: Log, activity: Activity, timeline: Timeline) -> Trajectory:
     return Trajectory(
         log.format,
         timeline.steps,
-        edits=activity.edits,
-        failed_edits=activity.failed_edits,
-        commands=activity.commands,
+        edits=activity.edit_calls,
+        failed_edits=activity.failed_edit_calls,
+        commands=activity.shell_calls,
         first_runs=timeline.first_runs,
         remarks=list(log.remarks),
     )
@@ -89,10 +89,11 @@ def _trajectory(log: Log, activity: Activity, timeline: Timeline) -> Trajectory:
 
 def _written(activity: Activity, places: Places, timeline: Timeline) -> dict[str, str]:
     """The last text of the files that the log spells out, by path in the tree."""
-    origins = {placed: path for path in activity.written if (placed := places(path))}
+    agents_paths = {places(path): path for path in activity.written} | timeline.outside_scripts
     return {
-        placed: relocate(activity.unmasked(activity.written[path]), places)
-        for placed, path in (origins | timeline.lodged).items()
+        path: relocate(activity.unmasked(activity.written[agents_path]), places)
+        for path, agents_path in agents_paths.items()
+        if path
     }
 
 
@@ -100,9 +101,11 @@ def _sparing_the_user(
     authorship: Authorship, change: FileChange, edits: Sequence[tuple[int, TextEdit]]
 ) -> Authorship:
     """No commit holds an untracked file. Only what the agent surely wrote there may go."""
-    first = edits[0][1] if edits else None
-    created = first and ((first.whole and not first.old) or getattr(first, "fills", False))
-    if not created:
+    if not edits:
+        return Authorship()
+    _, first = edits[0]
+    was_created = fills(first) or (first.whole and not first.old)
+    if not was_created:
         return Authorship()
     authorship.others_added = set(range(len(change.new_lines))) - authorship.added.keys()
     return authorship
@@ -115,16 +118,18 @@ def _refuse_if_foreign(
     if any(places(path) in changed for path in named_files(activity)):
         return
     first_edits: dict[str, TextEdit] = {}
-    for deed in activity.deeds:
-        if isinstance(deed, TextEdit):
-            first_edits.setdefault(deed.path, deed)
+    for edit in activity.edits:
+        first_edits.setdefault(edit.path, edit)
     existed = [path for path, edit in first_edits.items() if edit.old and edit.old != edit.new]
-    missing = [path for path in existed if not ((placed := places(path)) and in_base(placed))]
-    if len(missing) * 4 <= len(existed) * 3:
+    missing = []
+    for agents_path in existed:
+        path = places(agents_path)
+        if path is None or not in_base(path):
+            missing.append(path or agents_path)
+    if len(missing) <= 0.75 * len(existed):
         return
-    example = places(missing[0]) or missing[0]
     raise TrimError(
-        f"The log seems to be of another repository: it edits {example!r}, "
+        f"The log seems to be of another repository: it edits {missing[0]!r}, "
         "and no file that this range changes.",
         "Give the log of the session that made this change, or leave out --log.",
     )

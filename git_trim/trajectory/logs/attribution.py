@@ -9,15 +9,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from git_trim.git.changes import FileChange
 from git_trim.git.store import MAX_FILE_BYTES, Hunk
-from git_trim.trajectory.blame import Blame
-from git_trim.trajectory.logs.activity import FromBase
+from git_trim.trajectory.lines import Version, authorship_of
+from git_trim.trajectory.logs.activity import MOST_UNDONE
+from git_trim.trajectory.logs.edits import (
+    FromBase,
+    ShellEdit,
+    apply_edit,
+    fills,
+    is_loose,
+    is_restore,
+)
 from git_trim.trajectory.logs.events import TextEdit
-from git_trim.trajectory.logs.replay import apply_edit
-from git_trim.trajectory.logs.shell_edits import ShellEdit
 from git_trim.trajectory.model import Authorship
 
 # What quoting, escaping and formatters add or take away.
@@ -33,14 +40,15 @@ def attribute(change: FileChange, edits: Sequence[tuple[int, TextEdit]]) -> Auth
     certain = [step for step, edit in edits if _is_certain(edit)]
     if not change.is_text or not edits:
         return Authorship(last_step=max(certain, default=None))
-    authorship, claims = _replay(change, edits)
-    _Matcher(change, authorship, claims).fill()
+    authorship, quotes = _replay(change, edits)
+    _Matcher(change, authorship, quotes).fill()
     if change.old is None:
-        filled = [step for step, edit in edits if isinstance(edit, ShellEdit) and edit.fills]
-        if filled:
-            unquoted = dict.fromkeys(range(len(change.new_lines)), filled[-1])
-            authorship.added = unquoted | authorship.added
-        certain += [] if change.new_lines else [edits[-1][0]]
+        filling = [step for step, edit in edits if fills(edit)]
+        if filling:
+            for number in range(len(change.new_lines)):
+                authorship.added.setdefault(number, filling[-1])
+        if not change.new_lines:
+            certain.append(edits[-1][0])
     elif change.new is None and certain:
         authorship.deleted = dict.fromkeys(range(len(change.old_lines)), certain[-1])
     steps = (*certain, *authorship.added.values(), *authorship.deleted.values())
@@ -49,91 +57,106 @@ def attribute(change: FileChange, edits: Sequence[tuple[int, TextEdit]]) -> Auth
 
 
 def _is_certain(edit: TextEdit) -> bool:
+    """Whether the file was surely touched, and not just named."""
     return not isinstance(edit, ShellEdit) or edit.whole or edit.appended or edit.fills
 
 
-class _Claim:
+@dataclass
+class _Quote:
     """The text of one edit, as evidence of what it wrote and took out."""
 
-    def __init__(self, step: int, edit: TextEdit, replayed: bool) -> None:
-        self.step = step
-        self.edit = edit
-        self.replayed = replayed
-        self.is_loose = isinstance(edit, ShellEdit) and edit.loose
+    step: int
+    edit: TextEdit
+    was_replayed: bool
 
     @cached_property
-    def texts(self) -> tuple[str, str]:
-        """The old and the new text, without the lines that they share."""
-        if self.is_loose:
-            return _bare(self.edit.old), _bare(self.edit.new)
-        old, new = (Counter(text.split("\n")) for text in (self.edit.old, self.edit.new))
-        return _bare("".join(old - new)), _bare("".join(new - old))
+    def old(self) -> str:
+        return self._only_in(self.edit.old, self.edit.new)
+
+    @cached_property
+    def new(self) -> str:
+        return self._only_in(self.edit.new, self.edit.old)
 
     @cached_property
     def words(self) -> set[str]:
         return _words(f"{self.edit.old} {self.edit.new}")
 
+    def _only_in(self, text: str, other: str) -> str:
+        """Lines that both sides have are context, which the edit did not write."""
+        if is_loose(self.edit):
+            return _bare(text)
+        return _bare("".join(Counter(text.split("\n")) - Counter(other.split("\n"))))
+
 
 def _replay(
     change: FileChange, edits: Sequence[tuple[int, TextEdit]]
-) -> tuple[Authorship, list[_Claim]]:
+) -> tuple[Authorship, list[_Quote]]:
     base = text = _text(change.old_lines)
-    blame = Blame(_bytes(base))
+    first = version = Version.first(_bytes(base))
     earlier: list[str] = []
-    claims = [_Claim(step, edit, False) for step, edit in edits[:-_MOST_REPLAYED]]
+    quotes = [_Quote(step, edit, False) for step, edit in edits[:-_MOST_REPLAYED]]
     for step, edit in edits[-_MOST_REPLAYED:]:
         after: str | None
+        if is_restore(edit):
+            version, text = first, base
+            continue
         if edit.deleted:
             after = ""
         elif edit.undo:
             after = earlier.pop() if earlier else None
         elif isinstance(edit, FromBase):
-            after = base
-            for part in edit.edits:
-                applied = apply_edit(after, part)
-                after = after if applied is None else applied
-                claims += [_Claim(step, part, True)]
-        elif isinstance(edit, ShellEdit) and edit.restored:
-            blame, text = Blame(_bytes(base)), base
-            continue
+            after = _apply_those_that_fit(base, edit.edits)
+            quotes += [_Quote(step, part, True) for part in edit.edits]
         else:
             if edit.whole and edit.old:  # The log shows what others did in between.
-                blame.advance(None, _bytes(edit.old.replace("\r\n", "\n")))
+                version = version.edited(_bytes(edit.old.replace("\r\n", "\n")))
             after = apply_edit(text, edit)
-            claims.append(_Claim(step, edit, after is not None))
-        if after is not None and len(after) <= MAX_FILE_BYTES:
-            earlier = earlier if edit.undo else [*earlier[-9:], text]
-            blame.advance(step, _bytes(text := after))
-    return blame.finish(_bytes(_text(change.new_lines)), change), claims[::-1]
+            quotes.append(_Quote(step, edit, after is not None))
+        if after is None or len(after) > MAX_FILE_BYTES:
+            continue
+        if not edit.undo:
+            earlier = [*earlier, text][-MOST_UNDONE:]
+        text = after
+        version = version.edited(_bytes(text), step)
+    tip = version.edited(_bytes(_text(change.new_lines)))
+    return authorship_of(change, tip), quotes[::-1]
+
+
+def _apply_those_that_fit(text: str, edits: Iterable[TextEdit]) -> str:
+    for edit in edits:
+        after = apply_edit(text, edit)
+        if after is not None:
+            text = after
+    return text
 
 
 class _Matcher:
-    def __init__(self, change: FileChange, authorship: Authorship, claims: list[_Claim]) -> None:
-        """`claims` are newest first: of two steps that wrote a line, the later one counts."""
+    """Finds steps for the lines that the replay left open."""
+
+    def __init__(self, change: FileChange, authorship: Authorship, quotes: list[_Quote]) -> None:
+        """`quotes` are newest first: of two steps that wrote a line, the later one counts."""
         self.change = change
         self.added, self.deleted = authorship.added, authorship.deleted
-        self.claims = claims
-        self.unreplayed = [claim for claim in claims if not claim.replayed]
+        self.quotes = quotes
+        self.unreplayed = [quote for quote in quotes if not quote.was_replayed]
 
     def fill(self) -> None:
-        hunks, lines = self.change.hunks, self.change.new_lines
-        bare = {n: _bare(_text([lines[n]])) for hunk in hunks for n in hunk.new}
-        repeats = Counter(bare.values())
-        for n, text in bare.items():
-            is_telling = len(text) >= _TELLING_LENGTH and repeats[text] == 1
-            if n not in self.added:
-                _note(self.added, n, self._quoting(text, 1, self.claims))
-            elif is_telling and (step := self._quoting(text, 1, self.unreplayed)) is not None:
-                self.added[n] = max(step, self.added[n])
-        for hunk in hunks:
+        self._fill_quoted()
+        for hunk in self.change.hunks:
             self._fill_reworded(hunk)
-            _fill_wordless(self.added, hunk.new, lines)
+            _fill_wordless(self.added, hunk.new, self.change.new_lines)
             self._fill_deleted(hunk)
 
-    def _quoting(self, bare: str, side: int, claims: Iterable[_Claim]) -> int | None:
-        if not re.search(r"\w", bare):
-            return None
-        return next((claim.step for claim in claims if bare in claim.texts[side]), None)
+    def _fill_quoted(self) -> None:
+        lines = self.change.new_lines
+        texts = {n: _bare(_text([lines[n]])) for hunk in self.change.hunks for n in hunk.new}
+        repeats = Counter(texts.values())
+        for number, text in texts.items():
+            if number not in self.added:
+                _set_step(self.added, number, _step_that_wrote(text, self.quotes))
+            elif len(text) >= _TELLING_LENGTH and repeats[text] == 1:
+                rewritten_in = _step_that_wrote(text, self.unreplayed)
+                self.added[number] = max(self.added[number], rewritten_in or 0)
 
     def _fill_reworded(self, hunk: Hunk) -> None:
         """Edits within a line quote only the words that change."""
@@ -142,47 +165,63 @@ class _Matcher:
         old_lines, new_lines = self.change.old_lines, self.change.new_lines
         before = _words(_text(old_lines[hunk.old.start : hunk.old.stop]))
         lost = before - _words(_text(new_lines[hunk.new.start : hunk.new.stop]))
-        for n in hunk.new:
-            words = set() if n in self.added else _words(_text([new_lines[n]]))
-            if words & before:
-                counterpart = hunk.old[min(n - hunk.new.start, len(hunk.old) - 1)]
-                changed = (words - before) or lost or _moved(old_lines[counterpart], new_lines[n])
-                steps = (claim.step for claim in self.unreplayed if changed <= claim.words)
-                _note(self.added, n, next(steps, None) if changed else None)
+        for offset, number in enumerate(hunk.new):
+            words = _words(_text([new_lines[number]]))
+            if number in self.added or not words & before:
+                continue
+            counterpart = old_lines[hunk.old[min(offset, len(hunk.old) - 1)]]
+            changed = (words - before) or lost or _reordered(counterpart, new_lines[number])
+            if changed:
+                steps = (quote.step for quote in self.unreplayed if changed <= quote.words)
+                _set_step(self.added, number, next(steps, None))
 
     def _fill_deleted(self, hunk: Hunk) -> None:
         lines = self.change.old_lines
-        is_replaced = hunk.new and all(n in self.added for n in hunk.new)
-        fallback = self.added[hunk.new[0]] if is_replaced else self._deleting_by_number(hunk)
-        for n in hunk.old:
-            if n not in self.deleted:
-                quoted = self._quoting(_bare(_text([lines[n]])), 0, self.claims)
-                _note(self.deleted, n, fallback if quoted is None else quoted)
+        if hunk.new and all(number in self.added for number in hunk.new):
+            likely: int | None = self.added[hunk.new[0]]
+        else:
+            likely = self._step_that_deleted_by_number(hunk)
+        for number in hunk.old:
+            if number not in self.deleted:
+                quoted = _step_that_deleted(_bare(_text([lines[number]])), self.quotes)
+                _set_step(self.deleted, number, likely if quoted is None else quoted)
         _fill_wordless(self.deleted, hunk.old, lines)
 
-    def _deleting_by_number(self, hunk: Hunk) -> int | None:
+    def _step_that_deleted_by_number(self, hunk: Hunk) -> int | None:
         low, high = sorted((hunk.old.start, hunk.new.start))
-        for claim in self.unreplayed:
-            line, count = claim.edit.line, claim.edit.replaced_lines
+        for quote in self.unreplayed:
+            line, count = quote.edit.line, quote.edit.replaced_lines
             if line and count == len(hunk.old) and low - _LINE_SLACK <= line <= high + _LINE_SLACK:
-                return claim.step
+                return quote.step
         return None
 
 
+def _step_that_wrote(text: str, quotes: Iterable[_Quote]) -> int | None:
+    if not re.search(r"\w", text):
+        return None
+    return next((quote.step for quote in quotes if text in quote.new), None)
+
+
+def _step_that_deleted(text: str, quotes: Iterable[_Quote]) -> int | None:
+    if not re.search(r"\w", text):
+        return None
+    return next((quote.step for quote in quotes if text in quote.old), None)
+
+
 def _fill_wordless(steps: dict[int, int], numbers: range, lines: Sequence[bytes]) -> None:
-    """Blank lines and lone brackets go with their neighbours."""
+    """Blank lines and lone brackets go with the line before, or else with the line after."""
     for order, offset in ((numbers, -1), (reversed(numbers), 1)):
-        for n in order:
-            if n not in steps and not re.search(rb"[\w\x80-\xff]", lines[n]):
-                _note(steps, n, steps.get(n + offset))
+        for number in order:
+            if number not in steps and not re.search(rb"[\w\x80-\xff]", lines[number]):
+                _set_step(steps, number, steps.get(number + offset))
 
 
-def _moved(old: bytes, new: bytes) -> set[str]:
-    pairs = zip(*(_WORD.findall(_text([line])) for line in (old, new)), strict=False)
+def _reordered(old: bytes, new: bytes) -> set[str]:
+    pairs = zip(_WORD.findall(_text([old])), _WORD.findall(_text([new])), strict=False)
     return {word for earlier, word in pairs if word != earlier}
 
 
-def _note(steps: dict[int, int], line: int, step: int | None) -> None:
+def _set_step(steps: dict[int, int], line: int, step: int | None) -> None:
     if step is not None:
         steps[line] = step
 

@@ -6,9 +6,8 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from git_trim.trajectory.logs.activity import TREE, Activity, Checking
-from git_trim.trajectory.logs.events import TextEdit
-from git_trim.trajectory.shell import START, locate
+from git_trim.shell import START, locate
+from git_trim.trajectory.logs.activity import TREE, Activity
 
 _MAX_DEPTH = 64
 _ELSEWHERE = ("/(", "/~", "/tmp/")
@@ -28,60 +27,63 @@ class Places:
 
 
 def find_places(
-    activity: Activity, changed: Collection[str], exists: Callable[[str], bool]
+    activity: Activity, changed: Collection[str], in_base: Callable[[str], bool]
 ) -> Places:
     """The root is the prefix under which most of the log's paths are files of the repository."""
     votes: Counter[str] = Counter()
-    tracked: Counter[str] = Counter()
+    files_of_base: Counter[str] = Counter()
     worktrees = set()
     for path in named_files(activity):
         for root, inside in _splits(path):
-            if root != TREE and _is_safe(inside) and (inside in changed or exists(inside)):
-                # A longer match is less likely to be chance, and so is a file of the base.
-                votes[root] += (inside in changed) * 2 + exists(inside) * 2 + inside.count("/")
-                tracked.update([root] * exists(inside))
-                if root in activity.directories and inside in changed and exists(inside):
+            if root == TREE or not _is_safe(inside) or not (inside in changed or in_base(inside)):
+                continue
+            votes[root] += inside.count("/")  # A longer match is less likely to be chance.
+            if inside in changed:
+                votes[root] += 2
+            if in_base(inside):
+                votes[root] += 2
+                files_of_base[root] += 1
+                if inside in changed and root in activity.directories:
                     worktrees.add(root)
-                break
+            break
     if not votes:
         return guess_places(activity)
     best = max(votes, key=lambda root: (votes[root], root in activity.directories))
+    roots = {best, *worktrees}
     if best == START:
-        worktrees.update(_name_of_start(activity, tracked))
-    return Places({best, *worktrees, *([] if best.startswith(START) else [START])})
+        roots.update(_name_of_start(activity, files_of_base))
+    elif not best.startswith(START):
+        roots.add(START)
+    return Places(roots)
 
 
-def _name_of_start(activity: Activity, tracked: Counter[str]) -> list[str]:
+def _name_of_start(activity: Activity, files_of_base: Counter[str]) -> list[str]:
     """The log does not say where it started, yet its commands may spell that place out."""
-    entered = Counter(
-        d.invocation.command.directory for d in activity.deeds if isinstance(d, Checking)
-    )
-    likely = [root for root, _ in tracked.most_common()] + sorted(entered, key=len)
+    entered = [invocation.command.directory for invocation in activity.invocations]
+    likely = [root for root, _ in files_of_base.most_common()] + sorted(entered, key=len)
     return [root for root in likely if not f"{root}/".startswith((*_ELSEWHERE, "//"))][:1]
 
 
 def guess_places(activity: Activity) -> Places:
     """With no repository to compare: where the agent started, or else where it edited."""
     named = [directory for directory in activity.directories if not directory.startswith(START)]
-    if not named:
-        edited = (deed.path for deed in activity.deeds if isinstance(deed, TextEdit))
-        folders = {posixpath.dirname(path) for path in edited if not path.startswith(_ELSEWHERE)}
-        named = [posixpath.commonpath(folders)] if folders else []
+    edited = {edit.path for edit in activity.edits if not edit.path.startswith(_ELSEWHERE)}
+    if edited and not named:
+        named = [posixpath.commonpath(map(posixpath.dirname, edited))]
     return Places({START, *named[:1]} - {"/"})
 
 
 def named_files(activity: Activity) -> list[str]:
     """The files that were edited, and those that checks name."""
-    edits = (deed for deed in activity.deeds if isinstance(deed, TextEdit))
-    paths = dict.fromkeys(edit.moved_to or edit.path for edit in edits)
-    for invocation in dict.fromkeys(
-        d.invocation for d in activity.deeds if isinstance(d, Checking)
-    ):
-        command = invocation.command
-        files = () if invocation.snippet else (word.partition("::")[0] for word in command.words)
-        named = (name for name in files if posixpath.splitext(name)[1] or "/" in name)
-        paths |= dict.fromkeys(locate(command.directory, name) for name in named)
-    return list(paths)
+    paths = [edit.moved_to or edit.path for edit in activity.edits]
+    for invocation in activity.invocations:
+        if invocation.snippet:
+            continue
+        for word in invocation.command.words:
+            name = word.partition("::")[0]
+            if "/" in name or posixpath.splitext(name)[1]:
+                paths.append(locate(invocation.command.directory, name))
+    return list(dict.fromkeys(paths))
 
 
 def _splits(path: str) -> Iterator[tuple[str, str]]:

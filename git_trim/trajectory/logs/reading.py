@@ -13,9 +13,9 @@ from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
 from git_trim.hookspecs import plugin_manager
 from git_trim.report.wording import count, shorten, visible
+from git_trim.trajectory.checks import may_check
 from git_trim.trajectory.logs.events import Log, LogReader, ShellCall, Submission, UnknownCall
 from git_trim.trajectory.logs.file import LogFile
-from git_trim.trajectory.runners import may_check
 
 _MOST_TOOLS_NAMED = 5
 

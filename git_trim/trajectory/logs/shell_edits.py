@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
 
+from git_trim.shell import SimpleCommand, locate
 from git_trim.trajectory.logs.diffs import file_patches
+from git_trim.trajectory.logs.edits import ShellEdit, located
 from git_trim.trajectory.logs.events import TextEdit
-from git_trim.trajectory.shell import SimpleCommand, locate
 from git_trim.trajectory.side_effects import edits_files, quoted_paths
 
 _SUBSTITUTION = re.compile(r"(?<![A-Za-z])s([/|#@])((?:\\.|(?!\1)[^\\\n])*+)\1", re.DOTALL)
@@ -17,16 +17,21 @@ _ADDRESS = re.compile(r"(?m)^[ \t]*/(?:\\.|[^/\\\n])*+/(?:,/(?:\\.|[^/\\\n])*+/)
 _LINE_RANGE = re.compile(r"\b(\d{1,9})(?:,(\d{1,9}))? ?[dc](?![a-z])")
 
 
-@dataclass(frozen=True, slots=True)
-class ShellEdit(TextEdit):
-    loose: bool = False  # `new` is only text in which the written lines may be found.
-    fills: bool = False  # Whatever the file then held came from this command.
-    appended: bool = False
-    restored: bool = False  # Put back as last committed.
-
-
 def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> Iterator[TextEdit]:
     """`known` has the text of the files that the agent wrote. All paths are absolute."""
+    yield from _edits_by_program(command, line, known)
+    text = _literal_output(command)
+    for path, appended in _outputs(command):
+        if text is not None:
+            yield ShellEdit(path, new=text, whole=not appended, appended=appended)
+        else:
+            sources = line + _quoted_files(line, command.directory, known)
+            yield ShellEdit(path, new=sources, loose=True, fills=not appended)
+
+
+def _edits_by_program(
+    command: SimpleCommand, line: str, known: Mapping[str, str]
+) -> Iterator[TextEdit]:
     program, directory = command.program, command.directory
     arguments: list[str] = list(command.words[1:])
     if program == "git":
@@ -34,8 +39,9 @@ def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> 
             directory = locate(directory, arguments[1])
             del arguments[:2]
         program, arguments = " ".join(["git", *arguments[:1]]), arguments[1:]
-    names = [word for word in arguments if word and not word.startswith("-")]
+    names = _operands(arguments)
     paths = [locate(directory, name) for name in names]
+
     if program in ("sed", "gsed", "perl") and _is_in_place(arguments):
         yield from _stream_edits(command, names, known)
     elif program in ("rm", "git rm", "unlink") and "--cached" not in arguments:
@@ -58,22 +64,22 @@ def shell_edits(command: SimpleCommand, line: str, known: Mapping[str, str]) -> 
     elif program == "git reset" and "--hard" in arguments:
         yield ShellEdit(directory, restored=True)
     elif program in ("patch", "git apply") and not {"--check", "--dry-run", "-R"} & set(arguments):
-        diff = command.stdin or _quoted_files(line, directory, known)
-        for patch in file_patches(diff):
+        for patch in file_patches(command.stdin or _quoted_files(line, directory, known)):
             yield from (located(edit, directory) for edit in patch.edits)
-    outputs = [
-        (locate(directory, name), operator.endswith(">>"))
-        for operator, name in command.targets
-        if operator.lstrip("1&") in (">", ">>", ">|") and not name.startswith("/dev/")
-    ]
-    if program == "tee":
-        outputs += [(path, "-a" in arguments) for path in paths]
-    for path, appended in outputs:
-        if (text := _literal_output(command)) is not None:
-            yield ShellEdit(path, new=text, whole=not appended, appended=appended)
-        else:
-            text = line + _quoted_files(line, directory, known)
-            yield ShellEdit(path, new=text, loose=True, fills=not appended)
+
+
+def _outputs(command: SimpleCommand) -> Iterator[tuple[str, bool]]:
+    """The files that take what the command prints, and whether it is appended."""
+    for operator, name in command.targets:
+        if operator.lstrip("1&") in (">", ">>", ">|") and not name.startswith("/dev/"):
+            yield locate(command.directory, name), operator.endswith(">>")
+    if command.program == "tee":
+        for operand in _operands(command.words[1:]):
+            yield locate(command.directory, operand), "-a" in command.words
+
+
+def _operands(arguments: Sequence[str]) -> list[str]:
+    return [word for word in arguments if word and not word.startswith("-")]
 
 
 def code_edits(code: str, command: SimpleCommand, known: Mapping[str, str]) -> Iterator[TextEdit]:
@@ -83,13 +89,6 @@ def code_edits(code: str, command: SimpleCommand, known: Mapping[str, str]) -> I
         text = code + _quoted_files(code + given, command.directory, known)
         for name in quoted_paths(code + given):
             yield ShellEdit(locate(command.directory, name), old=text, new=text, loose=True)
-
-
-def located(edit: TextEdit, directory: str) -> TextEdit:
-    moved_to = edit.moved_to and locate(directory, edit.moved_to)
-    path = locate(directory, edit.path)
-    unchanged = (path, moved_to) == (edit.path, edit.moved_to)
-    return edit if unchanged else replace(edit, path=path, moved_to=moved_to)
 
 
 def _is_in_place(arguments: list[str]) -> bool:
@@ -102,14 +101,14 @@ def _stream_edits(
     files = [name for name in names[1:] if re.fullmatch(r"[\w./~@+ -]+", name)]
     script = "\n".join(name for name in names if name not in files)
     # What a script searches for was there before; only the rest can be new.
-    old = "\n".join(
-        [*(found[2] for found in _SUBSTITUTION.finditer(script)), *_ADDRESS.findall(script)]
-    )
+    patterns = [found[2] for found in _SUBSTITUTION.finditer(script)]
+    old = "\n".join(patterns + _ADDRESS.findall(script))
     new = _SUBSTITUTION.sub("", _ADDRESS.sub("", script))
     new += _quoted_files(script, command.directory, known)
-    lines = _LINE_RANGE.search(script)
-    first, last = (int(lines[1]), int(lines[2] or lines[1])) if lines else (None, 0)
-    count = 0 if first is None else last - first + 1
+    first, count = None, 0
+    if lines := _LINE_RANGE.search(script):
+        first = int(lines[1])
+        count = int(lines[2] or first) - first + 1
     for name in files:
         path = locate(command.directory, name)
         yield ShellEdit(path, old, new, line=first, replaced_lines=count, loose=True)
@@ -125,5 +124,7 @@ def _literal_output(command: SimpleCommand) -> str | None:
 
 
 def _quoted_files(text: str, directory: str, known: Mapping[str, str]) -> str:
+    """The texts of the agent's own files that `text` names."""
     names = dict.fromkeys(word for word in re.findall(r"[\w./-]+", text) if "." in word)
-    return "".join(f"\n{known[path]}" for n in names if (path := locate(directory, n)) in known)
+    paths = [locate(directory, name) for name in names]
+    return "".join(f"\n{known[path]}" for path in paths if path in known)

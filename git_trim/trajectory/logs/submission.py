@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from git_trim.diffs import read_diff
 from git_trim.errors import TrimError
-from git_trim.git.command import NO_HOOKS
+from git_trim.git.command import NO_HOOKS, Git
 from git_trim.git.snapshot import commit_snapshot, staged_tree
 from git_trim.git.store import Store
-from git_trim.trajectory.logs.diffs import file_patches
+from git_trim.report.wording import visible
 
 
 def commit_submission(store: Store, base: str, diff: str) -> tuple[str, list[str]]:
@@ -17,34 +18,43 @@ def commit_submission(store: Store, base: str, diff: str) -> tuple[str, list[str
     git = git.using("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
     git.run("read-tree", base)
 
-    def apply(text: str, *options: str) -> str | None:
-        """Git's complaint, if it has one. It refuses paths that leave the tree."""
-        data = (text.removesuffix("\n") + "\n").encode(errors="surrogateescape")
-        done = git.attempt("apply", "--cached", "--whitespace=nowarn", *options, stdin=data)
-        return os.fsdecode(done.stderr) if done.returncode else None
-
     # A terminal, or an editor on Windows, may have given every line a carriage return.
     if diff.count("\r\n") >= len(diff.strip().split("\n")) - 1:
         diff = diff.replace("\r\n", "\n")
     diff = _encodable(diff)
-    patches, remarks = file_patches(diff), []
-    if not patches:
+    if not read_diff(diff):
         raise TrimError("The submitted patch holds no diff.", "Give the range to trim instead.")
-    for patch in patches if apply(diff) is not None else ():
-        if "\nBinary files " in patch.text:
-            remarks.append(f"The patch names {patch.path} but lacks its content; it is left out.")
-        elif (complaint := apply(patch.text)) is None:
+    remarks = []
+    if _apply(git, diff) is not None:
+        remarks = _apply_file_by_file(git, diff, base)
+    return commit_snapshot(git, staged_tree(git), "Submitted patch\n", base), remarks
+
+
+def _apply_file_by_file(git: Git, diff: str, base: str) -> list[str]:
+    remarks = []
+    for file in read_diff(diff):
+        if "\nBinary files " in file.text:
+            remarks.append(f"The patch names {file.path} but lacks its content; it is left out.")
             continue
-        elif apply(patch.text, "--reverse", "--check") is None:
-            remarks.append(f"The patch's change to {patch.path} is in the base already.")
-        else:
+        complaint = _apply(git, file.text)
+        if complaint is None:
+            continue
+        if _apply(git, file.text, "--reverse", "--check") is not None:
             raise TrimError(
-                f"The submitted patch does not apply to {base[:8]}, at {patch.path!r}. "
+                f"The submitted patch does not apply to {base[:8]}, at {file.path!r}. "
                 "It may be for another repository or commit.",
                 "Check out the commit that the agent started from.",
-                "".join(c if c.isprintable() or c == "\n" else "?" for c in complaint),
+                "\n".join(map(visible, complaint.split("\n"))),
             )
-    return commit_snapshot(git, staged_tree(git), "Submitted patch\n", base), remarks
+        remarks.append(f"The patch's change to {file.path} is in the base already.")
+    return remarks
+
+
+def _apply(git: Git, diff: str, *options: str) -> str | None:
+    """Git's complaint, if it has one. It refuses paths that leave the tree."""
+    data = (diff.removesuffix("\n") + "\n").encode(errors="surrogateescape")
+    done = git.attempt("apply", "--cached", "--whitespace=nowarn", *options, stdin=data)
+    return os.fsdecode(done.stderr) if done.returncode else None
 
 
 def _encodable(text: str) -> str:

@@ -1,1 +1,0 @@
-from git_trim.trajectory.logs.align import *  # noqa: F403

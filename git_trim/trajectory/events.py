@@ -1,1 +1,0 @@
-from git_trim.trajectory.logs.events import *  # noqa: F403

@@ -1,1 +1,0 @@
-from git_trim.trajectory.logs.file import *  # noqa: F403

@@ -1,1 +1,0 @@
-from git_trim.trajectory.logs.diffs import *  # noqa: F403

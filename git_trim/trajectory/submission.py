@@ -1,1 +1,0 @@
-from git_trim.trajectory.logs.submission import *  # noqa: F403
