@@ -41,13 +41,13 @@ class Count:
 class RunCounter:
     def __init__(self, folder: Path, repo: Path, paths: Iterable[str]) -> None:
         self.programs = folder / "programs"
-        self._records = folder / "records"
+        self.records = folder / "records"
         self.programs.mkdir(parents=True)
-        self._records.mkdir()
+        self.records.mkdir()
         values = {
             "repo": shlex.quote(str(repo)),
             "paths": shlex.join(paths),
-            "records": shlex.quote(str(self._records)),
+            "records": shlex.quote(str(self.records)),
             "programs": shlex.quote(str(self.programs)),
         }
         for program in _PROGRAMS:
@@ -66,7 +66,7 @@ class RunCounter:
         """
         commands: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
         starts = []
-        for record in self._records.iterdir():
+        for record in self.records.iterdir():
             commands[record.stem][_ABSOLUTE_PATH.sub("", record.read_text())] += 1
             starts.append(record.stat().st_mtime)
             record.unlink()

@@ -30,6 +30,7 @@ class Measured:
     stderr: str
     seconds: float
     megabytes: float  # The largest resident size of any one process in the call.
+    cpu_seconds: float  # With every process that it waited for.
 
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -64,6 +65,7 @@ def measure(
             os.fsdecode(stderr.read()),
             seconds,
             usage.ru_maxrss / _MAXRSS_PER_MEGABYTE,
+            usage.ru_utime + usage.ru_stime,
         )
 
 

@@ -59,6 +59,8 @@ class Tools:
         if not warm or "GIT_TRIM_CACHE" not in self._env:
             self._env["GIT_TRIM_CACHE"] = tempfile.mkdtemp(dir=self._folder)
         argv = ["git-trim-slop", f"{self._branch.base}..HEAD", *flags]
+        # The counter's records lie outside the sandbox, and runs do not meet there.
+        argv += ["--writable", str(self._counter.records), "--jobs", str(os.cpu_count())]
         measured, document = self._call(argv, [*self._branch.tests, *extra_tests])
         return self._outcome(call, measured, document, document.get("commit"), "runs")
 

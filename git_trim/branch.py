@@ -16,8 +16,10 @@ from git_trim.git.repository import Repository
 from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree, worktree_tree
 from git_trim.git.span import Source, Span, resolve_span
 from git_trim.git.store import Store
+from git_trim.git.untracked import set_aside, without_users_files
+from git_trim.settings import Settings
 from git_trim.trajectory.failures import recorded_failures
-from git_trim.trajectory.model import Trajectory
+from git_trim.trajectory.model import Authorship, Trajectory
 from git_trim.trajectory.reading import read_trajectory
 
 if TYPE_CHECKING:
@@ -31,6 +33,14 @@ class Branch:
     span: Span
     changes: list[FileChange]
     trajectory: Trajectory
+
+    @cached_property
+    def changes_by_path(self) -> dict[str, FileChange]:
+        return {change.path: change for change in self.changes}
+
+    def shown(self, tree: str) -> str:
+        """The tree without the user's untracked files, which are tested but never shown."""
+        return without_users_files(self.store, self.span, tree)
 
     @cached_property
     def failed_steps(self) -> dict[int, str]:
@@ -75,7 +85,31 @@ def open_branch(
             raise _nothing_to_trim(span)
         trajectory = read_trajectory(store, span, changes, agent_log)
         trajectory.remarks += remarks
-        yield Branch(repository, store, span, changes, trajectory)
+        yield _without_users_files(Branch(repository, store, span, changes, trajectory))
+
+
+def source_of(settings: Settings) -> Source:
+    if settings.staged and settings.worktree:
+        raise TrimError("--staged and --worktree cannot be combined.", "Choose one.")
+    if settings.staged:
+        return Source.STAGED
+    return Source.WORKTREE if settings.worktree else Source.COMMITS
+
+
+def _without_users_files(branch: Branch) -> Branch:
+    """An untracked file is the user's own, unless a checkpoint or log shows the agent making it."""
+    users = []
+    for path in branch.span.untracked & branch.changes_by_path.keys():
+        if branch.trajectory.authorship.get(path, Authorship()).last_step is None:
+            users.append(path)
+    span = set_aside(branch.store, branch.span, users)
+    changes = [change for change in branch.changes if change.path not in span.users_files]
+    if not changes:
+        raise NothingToTrim(
+            "There is no worktree change to trim, apart from untracked files.",
+            "To trim one of those, first run `git add -N FILE`.",
+        )
+    return replace(branch, span=span, changes=changes)
 
 
 def _read_log(choice: str | Path, repository: Repository) -> Log:

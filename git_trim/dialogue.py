@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from git_trim.result import PieceResult
-
 
 class Offer(NamedTuple):
-    """Something that could be removed, with all that would go along."""
+    """Something that could be removed."""
 
-    piece: PieceResult
-    patch: bytes  # Against the tip.
+    place: str
+    kind: str
+    why: str
+    patch: bytes  # Takes it out of the tip, with all that must go along.
+    name: str  # What names it to `keep`.
 
 
 class Dialogue:
@@ -33,3 +34,6 @@ class Dialogue:
     def choose(self, offers: Sequence[Offer]) -> list[bool]:
         """Which to remove. Called only if `is_interactive`."""
         raise NotImplementedError
+
+
+SILENCE = Dialogue()

@@ -2,55 +2,55 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 from git_trim.deliver import Delivery
 from git_trim.environment import Environment, Plugin
 from git_trim.errors import TrimError
-from git_trim.folders import cache_home
+from git_trim.folders import supplied_folder
 from git_trim.git.repository import Repository
 from git_trim.hookspecs import environment_loaders, review_model_loaders
 from git_trim.settings import Settings, unknown_option
 
 
-class Chosen:
-    """The plugins of one call."""
-
-    def __init__(self, settings: Settings, delivery: Delivery) -> None:
-        self.plugins = load_plugins(settings)
-        self._environments = [one for one in self.plugins if isinstance(one, Environment)]
-        self._writes_a_branch = delivery.apply or bool(delivery.branch)
-        for environment in self._environments:
-            if self._writes_a_branch and not environment.tests_behaviour:
+@contextmanager
+def open_plugins(settings: Settings, delivery: Delivery) -> Iterator[list[Plugin]]:
+    """The plugins of one call, which are closed whatever happens."""
+    with ExitStack() as cleanup:
+        plugins = load_plugins(settings)
+        for plugin in plugins:
+            cleanup.callback(plugin.close)
+        for environment in _environments(plugins):
+            if (delivery.apply or delivery.branch) and not environment.tests_behaviour:
                 raise TrimError(
                     f"{environment.name} runs no tests, so its result cannot be applied.",
                     "Leave out --apply and --branch, or choose an environment that tests.",
                 )
+        yield plugins
 
-    @property
-    def is_isolated(self) -> bool:
-        """Whether no command runs on the user's own machine."""
-        runners = [one for one in self._environments if one.runs_commands]
-        return bool(runners) and all(runner.isolated for runner in runners)
 
-    def supplied_repository(self) -> Repository | None:
-        for environment in self._environments:
-            # Apart from the repositories' caches, which are evicted while this may be in use.
-            folder = cache_home() / "supplied" / environment.name
-            folder.mkdir(parents=True, exist_ok=True)
-            if checkout := environment.supply_repository(folder):
-                if self._writes_a_branch:
-                    raise TrimError(
-                        f"The {environment.name} environment brings its own repository, not yours.",
-                        "Use --output FILE.",
-                    )
-                return Repository(checkout)
-        return None
+def are_isolated(plugins: Sequence[Plugin]) -> bool:
+    """Whether no command runs on the user's own machine."""
+    runners = [one for one in _environments(plugins) if one.runs_commands]
+    return bool(runners) and all(runner.isolated for runner in runners)
 
-    def close(self) -> None:
-        with ExitStack() as each:
-            for plugin in self.plugins:
-                each.callback(plugin.close)
+
+def supplied_repository(plugins: Sequence[Plugin], delivery: Delivery) -> Repository | None:
+    for environment in _environments(plugins):
+        checkout = environment.supply_repository(supplied_folder(environment.name))
+        if checkout and (delivery.apply or delivery.branch):
+            raise TrimError(
+                f"The {environment.name} environment brings its own repository, not yours.",
+                "Use --output FILE.",
+            )
+        if checkout:
+            return Repository(checkout)
+    return None
+
+
+def _environments(plugins: Sequence[Plugin]) -> list[Environment]:
+    return [plugin for plugin in plugins if isinstance(plugin, Environment)]
 
 
 def load_plugins(settings: Settings) -> list[Plugin]:

@@ -89,6 +89,9 @@ class Settings:
             checked["format"] = "json"
         if "env_option" in checked:
             checked["env_option"] = {**self.env_option, **checked["env_option"]}
+        # One more thing to keep must not unprotect those that were saved.
+        for name in checked.keys() & {"keep", "writable"}:
+            checked[name] = (*getattr(self, name), *checked[name])
         return replace(self, **checked)
 
     def options_for(self, kind: type[Plugin]) -> dict[str, str]:

@@ -12,6 +12,8 @@ from git_trim.errors import TrimError
 #: Each has a module of its name here, with a `command(args, prog_name=...)`: a click command.
 COMMANDS = {
     "show": "Print the trajectory as read; run nothing.",
+    "keep": "Save that something is meant to stay.",
+    "rules": "List the rules.",
     "undo": "Take back the last --apply.",
     "checkpoint": "Record the working tree as a step.",
     "install": "Add a git hook or an agent integration.",

@@ -9,23 +9,25 @@ from typing import TYPE_CHECKING
 
 from git_trim.dialogue import Dialogue, Offer
 from git_trim.report.terminal import BOLD, DIM, Painter, diff_lines
-from git_trim.report.wording import location, visible
+from git_trim.report.wording import count, visible
+from git_trim.secrets import Secrets
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _QUIET_SECONDS = 0.4  # A quicker call shows no bar, and never imports one.
 _CHOICES = """\
-y - remove this piece
-n - keep this piece
-a - remove this and all later pieces
-q - keep this and all later pieces
-k - go back to the previous piece"""
+y - remove this
+n - keep this
+a - remove this and all later ones
+q - keep this and all later ones
+k - go back to the previous one"""
 
 
 class Conversation(Dialogue):
     def __init__(self, is_interactive: bool) -> None:
         self.is_interactive = is_interactive
+        self.declined: list[str] = []  # What was answered with no, as `keep` names it.
         self._paint = Painter(sys.stderr)
         self._bar: Progress | None = None
         self._timer: threading.Timer | None = None
@@ -34,6 +36,8 @@ class Conversation(Dialogue):
 
     def announce(self, base: str, head: str, tests: Sequence[str], origin: str) -> None:
         for test in tests:
+            if not self._paint.is_terminal:  # A CI job's log is there for anyone to read.
+                test = Secrets(commands=tests).mask_command(test)
             _say(self._paint(f"Test ({origin}): {visible(test)}", DIM))
 
     def progress(self, stage: str, done: int, total: int, runs: int) -> None:
@@ -83,21 +87,30 @@ class Conversation(Dialogue):
 
     def choose(self, offers: Sequence[Offer]) -> list[bool]:
         self.hide_progress()
-        answers: list[bool] = []
+        answers: list[str] = []
         while len(answers) < len(offers):
-            piece, patch = offers[len(answers)]
-            title = f"{location([piece])}: {piece.verdict}. {visible(piece.evidence)}"
-            _say("\n".join(("", self._paint(title, BOLD), *diff_lines(patch, self._paint))))
-            answer = _ask(f"({len(answers) + 1}/{len(offers)}) Remove this piece [y,n,a,q,k,?]? ")
+            self._show(offers[len(answers)])
+            answer = _ask(f"({len(answers) + 1}/{len(offers)}) Remove this [y,n,a,q,k,?]? ")
             if answer in ("y", "n"):
-                answers.append(answer == "y")
+                answers.append(answer)
             elif answer in ("a", "q"):
-                answers += [answer == "a"] * (len(offers) - len(answers))
+                answers += [answer] * (len(offers) - len(answers))
             elif answer == "k":
                 del answers[-1:]
             else:
                 _say(_CHOICES)
-        return answers
+        self.declined = [one.name for one, word in zip(offers, answers, strict=True) if word == "n"]
+        return [answer in ("y", "a") for answer in answers]
+
+    def _show(self, offer: Offer) -> None:
+        title = visible(f"{offer.place}: {offer.kind}. {offer.why}")
+        _say("\n".join(("", self._paint(title, BOLD), *diff_lines(offer.patch, self._paint))))
+
+    def may_save_answers(self) -> bool:
+        if not self.declined:
+            return False
+        answers = count(len(self.declined), "answer")
+        return _ask(f"Save the {answers} of no, so that they are not asked again [y/N]? ") == "y"
 
 
 def _say(text: str) -> None:

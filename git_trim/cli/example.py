@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -15,71 +17,88 @@ from git_trim.cli.options import HELP
 from git_trim.errors import TrimError
 from git_trim.git.command import NO_HOOKS, Git
 
-_STATS = '''\
-"""Small statistics."""
+
+class _Edit(NamedTuple):
+    path: str
+    before: str  # Empty for a new file.
+    after: str
 
 
-def mean(values):
-    return sum(values) / len(values)
+_CART = '''\
+"""What a shopping cart costs, in cents."""
+
+COUPONS = {"WELCOME": 10, "SPRING": 25}
 
 
-def median(values):
-    ordered = sorted(values)
-    middle = len(ordered) // 2
-    return ordered[middle]
+def subtotal(items):
+    return sum(price * quantity for price, quantity in items)
+
+
+def shipping(cents):
+    return 0 if cents >= 5000 else 495
+
+
+def total(items):
+    cents = subtotal(items)
+    return cents + shipping(cents)
 '''
 _TESTS = """\
-from stats import mean, median
+import unittest
 
-assert mean([1, 2, 3]) == 2
-assert median([3, 1, 2]) == 2
+from cart import total
+
+
+class Totals(unittest.TestCase):
+    def test_shipping_is_added(self):
+        self.assertEqual(total([(1000, 2)]), 2495)
 """
-_RETURN = "    return ordered[middle]\n"
-_SORT = "    ordered = sorted(values)\n"
-#: Each step's message, and its edits as (file, text, replacement).
-_STEPS = (
-    ("Add statistics", [("stats.py", "", _STATS), ("tests/test_stats.py", "", _TESTS)]),
-    (
-        "Reproduce the wrong median",
-        [
-            ("repro.py", "", "from stats import median\n\nprint(median([1, 2, 3, 4]))\n"),
-            ("tests/test_stats.py", "2]) == 2\n", "2]) == 2\nassert median([1, 2, 3, 4]) == 2.5\n"),
-        ],
-    ),
-    ("Try floats", [("stats.py", _SORT, "    ordered = sorted(map(float, values))\n")]),
-    (
-        "checkpoint",
-        [
-            ("stats.py", '"""\n\n\n', '"""\n\nimport math\n\n\n'),
-            (
-                "stats.py",
-                _RETURN,
-                f"{_RETURN}\n\ndef _halfway(size):\n    return math.ceil(size / 2)\n",
-            ),
-        ],
-    ),
-    (
-        "Average the two middle values of an even list",
-        [
-            (
-                "stats.py",
-                _RETURN,
-                '    if len(ordered) % 2 == 0:\n        print("DEBUG even", ordered, middle)\n'
-                f"        return mean(ordered[middle - 1 : middle + 1])\n{_RETURN}",
-            )
-        ],
-    ),
-    (
-        "Reject an empty list in mean",
-        [
-            (
-                "stats.py",
-                "    return sum(",
-                '    if not values:\n        raise ValueError("no values")\n    return sum(',
-            )
-        ],
-    ),
-)
+_COUPON_TEST = """\
+
+    def test_a_coupon_takes_its_share(self):
+        self.assertEqual(total([(1000, 2)], "SPRING"), 1995)
+"""
+_FIRST_TRY = """\
+def total(items, coupon=None):
+    cents = subtotal(items)
+    if coupon:
+        cents -= COUPONS[coupon]
+"""
+_FIX = """\
+        # Now we take the percentage off, instead of the fixed amount as before.
+        discount = cents * COUPONS[coupon] // 100
+        print("DEBUG discount", coupon, discount)
+        cents -= discount
+"""
+_GUARD = """\
+    if any(quantity < 0 for _, quantity in items):
+        raise ValueError("A quantity cannot be negative.")
+"""
+_HELPER = """\
+def _rounded(cents):
+    return math.floor(cents + 0.5)
+
+
+"""
+#: The commits by their messages. The first is the base, and the rest are the agent's.
+_COMMITS = {
+    "Add the cart": [_Edit("cart.py", "", _CART), _Edit("tests/test_cart.py", "", _TESTS)],
+    "Accept coupons": [
+        _Edit("cart.py", "def total(items):\n    cents = subtotal(items)\n", _FIRST_TRY),
+        _Edit("tests/test_cart.py", "2495)\n", "2495)\n" + _COUPON_TEST),
+    ],
+    "Debug the failing test": [
+        _Edit("repro.py", "", 'from cart import total\n\nprint(total([(1000, 2)], "SPRING"))\n'),
+    ],
+    "Try whole cents": [
+        _Edit("cart.py", "    if coupon:", "    cents = int(cents)\n    if coupon:")
+    ],
+    "checkpoint": [
+        _Edit("cart.py", "COUPONS =", "import math\n\nCOUPONS ="),
+        _Edit("cart.py", "def shipping", _HELPER + "def shipping"),
+    ],
+    "Take a coupon as a percentage": [_Edit("cart.py", "        cents -= COUPONS[coupon]\n", _FIX)],
+    "Refuse negative quantities": [_Edit("cart.py", "    return sum(", _GUARD + "    return sum(")],
+}
 
 
 @click.command(context_settings=HELP)
@@ -89,24 +108,27 @@ def command(folder: Path | None) -> None:
     folder = (folder or Path(tempfile.mkdtemp(prefix="git-trim-example-"))).absolute()
     if folder.exists() and any(folder.iterdir()):
         raise TrimError(f"{folder} is not empty.", "Name a new folder.")
+    _make_repository(folder)
+    print(f"$ cd {shlex.quote(str(folder))}\n$ git trim main..HEAD", flush=True)
+    os.chdir(folder)
+    trim.command(["main..HEAD"], prog_name="git trim")
+
+
+def _make_repository(folder: Path) -> None:
     (folder / "tests").mkdir(parents=True)
     git = Git(folder).using(*NO_HOOKS)
     git.run("init", "--quiet", "--initial-branch=main", "--object-format=sha1")
-    identity = {"user.name": "Example", "user.email": "example@example.invalid"}
-    for key, value in {**identity, "commit.gpgsign": "false"}.items():
-        git.run("config", key, value)
-    test = f"{shlex.quote(sys.executable)} -m tests.test_stats"
+    git.run("config", "user.name", "Example")
+    git.run("config", "user.email", "example@example.invalid")
+    git.run("config", "commit.gpgsign", "false")
+    python = "python3" if shutil.which("python3") else shlex.quote(sys.executable)
     (folder / ".gitignore").write_text("__pycache__/\n")
-    (folder / ".git-trim.toml").write_text(f'test = ["""{test}"""]\n')
-    for number, (message, edits) in enumerate(_STEPS):
-        for name, before, after in edits:
-            file = folder / name
+    (folder / ".git-trim.toml").write_text(f'test = ["{python} -m unittest tests.test_cart"]\n')
+    for number, (message, edits) in enumerate(_COMMITS.items()):
+        for path, before, after in edits:
+            file = folder / path
             file.write_text(file.read_text().replace(before, after, 1) if before else after)
         git.run("add", "--all")
         git.run("commit", "--quiet", "--message", message)
-        if not number:
+        if number == 0:
             git.run("switch", "--quiet", "--create", "agent")
-    print(f"$ cd {shlex.quote(str(folder))}\n$ git trim main..HEAD", flush=True)
-    os.chdir(folder)
-    sys.argv[1:] = ["main..HEAD"]
-    trim.command(sys.argv[1:], prog_name="git trim")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
 import click
@@ -16,7 +16,7 @@ _SEARCH_OPTIONS: dict[str, dict[str, Any]] = {
     "--test": {"metavar": "CMD", "multiple": True, "help": "A test command. Repeatable."},
     "--setup": {"metavar": "CMD", "help": "Prepare each clean workspace with this command."},
     "--aggressive": {"is_flag": True, "help": "Also remove what is merely untested."},
-    "--check": {"is_flag": True, "help": "Test only the suspects; exit 1 if there is slop."},
+    "--check": {"is_flag": True, "help": "Test only sure slop; exit 1 if there is any."},
     "--level": {"type": click.Choice(LEVELS), "help": "The finest cut. Default: statement."},
     "--keep": {"metavar": "WHAT", "multiple": True, "help": "Keep a glob, an id or PATH:FROM-TO."},
     "--review": {
@@ -46,3 +46,18 @@ def with_flags(settings: Settings, flags: Mapping[str, Any]) -> Settings:
     """Flags that were given win over the settings."""
     given = {k.replace("_", "-"): v for k, v in flags.items() if v is not False and v != ()}
     return settings.overridden(given, "the flags")
+
+
+def repeated_words(context: click.Context, leave_out: Collection[str]) -> list[str]:
+    """The arguments and flags of this call, as words for another."""
+    words = []
+    for parameter in context.command.params:
+        value = context.params.get(parameter.name or "")
+        if parameter.name in leave_out or value is None or value is False:
+            continue
+        flag = [] if isinstance(parameter, click.Argument) else [max(parameter.opts, key=len)]
+        for one in value if isinstance(value, tuple) else [value]:
+            words += (
+                flag if one is True else [*flag, f"{one:g}" if type(one) is float else str(one)]
+            )
+    return words

@@ -1,115 +1,172 @@
-"""Untested pieces from steps that tried to make a failing test pass, and did not."""
+"""The stage that finds attempts which were meant to mend a failing test, and did not.
+
+The rules say which pieces could be attempts: their steps state no purpose of their own. Here we
+look for the link. The tests pass without the step's work; a test failed after the step just as
+before it; and that test runs the piece, or without a map, the fix changes the piece's function.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
-from git_trim.change.alignment import TOKEN, similarity
-from git_trim.change.model import Piece, numbers
-from git_trim.languages.names import WORD
+from git_trim.branch import Branch
+from git_trim.change.model import Piece, grouped, numbers
+from git_trim.change.twins import is_twin
+from git_trim.choices import ALL_SUGGESTED, sure_pieces
 from git_trim.plan import Plan
-from git_trim.result import Reason
-from git_trim.rules.marks import Suspicion, Suspicions
-from git_trim.search.step_outcomes import StepOutcomes
+from git_trim.result import Reason, Strength
+from git_trim.rules.finding import Finding
+from git_trim.search.call import Call
+from git_trim.search.found import Found, until_stopped
+from git_trim.search.judge import PieceJudge
+from git_trim.search.passes import remove_likely
+from git_trim.search.removing import chosen_pieces
+from git_trim.search.replaying import StillFailing, still_failing
+from git_trim.search.state import Search
+from git_trim.search.structure import open_pieces
 
-_TWINS = 0.6
-_IN_ANY_STATEMENT = frozenset(".,;:(){}")
+RULE = "abandoned"
 
 
-class AbandonedFinder:
-    def __init__(self, plan: Plan, outcomes: StepOutcomes) -> None:
-        self._plan, self._outcomes = plan, outcomes
-        self._failing_after = outcomes.still_failing_after
+def possible_attempts(branch: Branch, plan: Plan, may_replay: bool) -> list[Piece]:
+    """Attempts whose steps can be shown to have failed, by a record or by replaying them."""
+    sure = sure_pieces(plan.findings)
+    code = [piece for piece in open_pieces(plan) if piece not in sure]
+    # The last step cannot have left the tests failing.
+    last_step = max((piece.step or 0 for piece in code), default=0)
 
-    def find(self, untested: Sequence[Piece], needed: Collection[Piece]) -> Suspicions:
-        # A failed attempt may have supplied a helper that the fix then used.
-        fixes = [piece for piece in needed if not _is_in_a_new_definition(piece)]
-        last_needed = max((piece.step or 0 for piece in needed), default=0)
-        useful = {piece.step for piece in fixes}
-        deltas = [_delta(piece) for piece in fixes]
-        mended = {
-            _function(piece): piece.step for piece in sorted(fixes, key=lambda p: p.step or 0)
-        }
-        doubtful = [
-            piece
-            for piece in untested
-            # The step that made the tests pass, and any after it, cannot have left them failing.
-            if piece.step is not None and piece.step < last_needed and not useful & piece.steps
-            if piece.file.change.new and not _is_in_a_new_definition(piece)
-            if not _is_a_twin(piece, deltas)
-            if not self._follows_up(piece.step, mended.get(_function(piece)))
-        ]
-        self._outcomes.replay_ahead({min(piece.steps) for piece in doubtful})
-        found: Suspicions = {}
-        for piece in doubtful:
-            if piece.step is not None and all(map(self._failing_after, sorted(piece.steps))):
-                title = self._outcomes.steps[piece.step].title[:50]
-                evidence = (
-                    f"After step {piece.step + 1} ({title}), "
-                    f"{self._failing_after(piece.step)} still failed as before."
-                )
-                found[piece] = Suspicion(Reason.ABANDONED, evidence, needs_sight=True)
-        return self._with_their_helpers(found, untested)
+    def can_be_shown(step: int) -> bool:
+        is_replayable = may_replay and branch.trajectory.steps[step].commit
+        return step < last_step and bool(step in branch.failed_steps or is_replayable)
 
-    def _follows_up(self, step: int, mended_in: int | None) -> bool:
-        """Whether the function was mended earlier, while tests for other work kept failing."""
-        if mended_in is None or mended_in >= step:
-            return False
-        return self._outcomes.may_have_failed(mended_in)
+    return [
+        piece
+        for piece in code
+        if piece in plan.attempts and not piece.is_in_a_new_definition
+        if piece.steps and all(map(can_be_shown, piece.steps))
+    ]
 
-    def _with_their_helpers(self, found: Suspicions, untested: Sequence[Piece]) -> Suspicions:
-        """A new definition is no attempt in itself. It goes if only attempts use it."""
-        going = self._plan.needs.close(numbers(self._plan.suspects), numbers(found)) or ()
-        failed_steps = {piece.step: suspicion for piece, suspicion in found.items()}
-        for piece in untested:
-            if piece.number in going and _is_in_a_new_definition(piece) and piece.step is not None:
-                if piece.step in failed_steps or self._failing_after(piece.step):
-                    unused = Suspicion(Reason.ABANDONED, "Only failed attempts use it.", True)
-                    found[piece] = failed_steps.get(piece.step, unused)
+
+def remove_abandoned(call: Call, found: Found) -> Found:
+    attempts = possible_attempts(call.branch, call.plan, may_replay=not call.settings.check)
+    attempts = [piece for piece in attempts if piece.number not in found.removed]
+    if not attempts or not found.reversal or call.tester.is_flaky:
         return found
-
-
-def _is_in_a_new_definition(piece: Piece) -> bool:
-    """Whether it is, or is inside, a new import, function, class or constant."""
-    new = piece.file.new
-    if not new or not piece.added_code or piece.deleted_code:
-        return False
-    line = piece.added_code[0]
-    function = new.names.functions[line]
-    header = piece.file.adders.get(function.start) if function else (piece, *piece.enclosing)[-1]
-    return bool(
-        header
-        and header.inserted
-        and (function or any(b.line in header.added for b in new.names.bindings))
+    code = [piece for piece in call.open_pieces if piece.number not in found.removed]
+    judge = PieceJudge(call, "Replaying steps", chosen=chosen_pieces(found.findings, found.removed))
+    attempts = _from_idle_steps(call, found, code, attempts, judge)
+    steps = {step for piece in attempts for step in piece.steps}
+    failing = still_failing(call, found.reversal, steps)
+    findings = _findings(call, found, code, attempts, failing)
+    taken = [one for one in findings if one.strength is not Strength.SUGGESTED]
+    units = {unit: numbers(finding.pieces) for unit, finding in enumerate(taken)}
+    removable = call.comments.union(*(numbers(finding.pieces) for finding in findings))
+    search = Search(units, call.search_needs, judge, removable, found.removed)
+    status = until_stopped(partial(remove_likely, search, list(units)))
+    rulings = dict(found.on_findings)
+    for unit, finding in enumerate(taken):
+        if search.remaining([unit]):
+            findings.remove(finding)
+        else:
+            rulings[finding] = search.passed[finding.pieces[0].number]
+    return replace(
+        found,
+        findings=(*found.findings, *findings),
+        removed=search.removed,
+        on_findings=rulings,
+        status=status,
     )
 
 
-def _function(piece: Piece) -> object:
-    """The same for pieces in one function; unique for any other."""
-    function = piece.file.new and piece.file.new.names.functions[piece.position]
-    return (piece.path, function) if function else piece
+def _from_idle_steps(
+    call: Call, found: Found, code: Sequence[Piece], attempts: Sequence[Piece], judge: PieceJudge
+) -> list[Piece]:
+    """The attempts of steps that wrote nothing needed, helpers aside: the fix may use those."""
+    attempts = [piece for piece in attempts if not call.reach.never_runs(piece)]
+    work: dict[int, set[int]] = {step: set() for piece in attempts for step in piece.steps}
+    for piece in code:
+        if not piece.is_in_a_new_definition:
+            for step in piece.steps & work.keys():
+                work[step].add(piece.number)
+    units = {step: frozenset(pieces) for step, pieces in work.items()}
+    search = Search(units, call.search_needs, judge, numbers(code) | call.comments, found.removed)
+    search.probe([[step] for step in sorted(units)])
+    idle = {step for step, ruling in search.rulings.items() if ruling.passed}
+    return [piece for piece in attempts if piece.steps <= idle]
 
 
-def _delta(piece: Piece) -> frozenset[str]:
-    change = piece.file.change
-    old, new = (
-        set(TOKEN.findall(b"".join(text[line] for line in lines).decode(errors="replace")))
-        - _IN_ANY_STATEMENT
-        for text, lines in (
-            (change.old_lines, piece.deleted_code),
-            (change.new_lines, piece.added_code),
-        )
-    )
-    return frozenset({f"-{token}" for token in old - new} | {f"+{token}" for token in new - old})
+def _findings(
+    call: Call,
+    found: Found,
+    code: Sequence[Piece],
+    attempts: Sequence[Piece],
+    failing: Mapping[int, StillFailing],
+) -> list[Finding]:
+    fixes = [piece for piece in code if not piece.steps or not piece.steps <= failing.keys()]
+    strengths = {}
+    for piece in attempts:
+        if piece.step is not None and piece.steps <= failing.keys():
+            strength = _strength(call, piece, failing[piece.step], fixes)
+            if strength:
+                strengths[piece] = strength
+    findings = []
+    for pieces in grouped(((piece.step, strengths[piece]), piece) for piece in strengths):
+        step = pieces[0].step
+        assert step is not None
+        title = call.branch.trajectory.steps[step].title[:50]
+        why = f"After step {step + 1} ({title}), {failing[step].name} still failed as before."
+        strength = strengths[pieces[0]]
+        if strength is Strength.SUGGESTED and {RULE, ALL_SUGGESTED} & set(call.settings.drop):
+            strength = Strength.CHOSEN
+        findings.append(Finding(RULE, strength, Reason.ABANDONED, why, tuple(pieces)))
+    return _with_their_helpers(call, found, findings, failing)
 
 
-def _is_a_twin(piece: Piece, fixes: Iterable[frozenset[str]]) -> bool:
-    """The same repair in a second place is part of the fix, though no test sees it.
+def _strength(
+    call: Call, piece: Piece, failure: StillFailing, fixes: Sequence[Piece]
+) -> Strength | None:
+    """How sure we are that the piece was meant to mend that failure. None if it was not."""
+    neighbours = [fix for fix in fixes if fix.file is piece.file]
+    in_its_function = [
+        fix for fix in neighbours if piece.function and fix.function == piece.function
+    ]
+    # The same repair in a second place is part of the fix, though no test sees it.
+    if is_twin(piece, [fix for fix in fixes if not fix.is_in_a_new_definition]):
+        return None
+    runners = {test for test in call.reach.tests(piece) if test.check.line == failure.command}
+    if failure.tests and any(test.name for test in runners):
+        is_linked = any(test.name in failure.tests for test in runners)
+    else:
+        # A command that names no tests may run much else, so the map alone shows too little.
+        is_linked = any((fix.step or 0) > (piece.step or 0) for fix in in_its_function)
+        if not is_linked and (runners or neighbours):
+            return Strength.SUGGESTED
+    if not is_linked:
+        return None
+    # It may follow up on finished work, while the tests for other work kept failing.
+    if any(fix.step is not None and fix.step < (piece.step or 0) for fix in in_its_function):
+        return Strength.SUGGESTED
+    return call.plan.attempts[piece]
 
-    Names may differ between twins; operators and numbers may not.
-    """
-    delta = _delta(piece)
-    return any(
-        similarity(delta, fix) >= _TWINS and all(WORD.search(token) for token in delta ^ fix)
-        for fix in fixes
-    )
+
+def _with_their_helpers(
+    call: Call, found: Found, findings: list[Finding], failing: Mapping[int, StillFailing]
+) -> list[Finding]:
+    """A new definition is no attempt in itself. It goes if only attempts use it."""
+    pieces = call.plan.change.pieces
+    attempts = {piece for finding in findings for piece in finding.pieces}
+    gone, grown = found.removed, []
+    for finding in findings:
+        extra = call.search_needs.close(gone, numbers(finding.pieces)) or frozenset()
+        helpers = [
+            piece
+            for piece in (pieces[number] for number in sorted(extra))
+            if piece not in attempts and piece.is_in_a_new_definition
+            if piece in call.plan.attempts and piece.steps <= failing.keys()
+        ]
+        grown.append(replace(finding, pieces=(*finding.pieces, *helpers)))
+        if finding.strength is not Strength.SUGGESTED:
+            gone |= extra
+    return grown

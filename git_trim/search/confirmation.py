@@ -1,76 +1,107 @@
-"""The final check: clean, uncached and on the very tree that would be committed."""
+"""The last stage: a clean, uncached run on the very tree that would be committed."""
 
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
-from git_trim.budget import OutOfBudget
 from git_trim.change.model import numbers
 from git_trim.change.needs import Pieces
-from git_trim.command_lines import named_paths
-from git_trim.plan import Plan
-from git_trim.result import Note, Reason, Status
-from git_trim.search.judge import Trials
+from git_trim.result import Reason, Status, Strength
+from git_trim.search.call import Call
+from git_trim.search.found import Found
+from git_trim.search.judge import PieceJudge
+from git_trim.search.removing import chosen_pieces
 from git_trim.search.state import Ruling
-from git_trim.search.verdicts import Evidence
-from git_trim.testing.oracle import Oracle
-from git_trim.testing.pool import Check
-from git_trim.testing.reference import Finding
+from git_trim.shell import named_paths
+from git_trim.testing.budget import OutOfBudget
+from git_trim.testing.observation import Failure
+from git_trim.testing.tester import Trial
 
 # A test that passes by luck is unlikely to do so every time.
-_FEWEST_REPEATS, _MOST_REPEATS, _REPEAT_SECONDS = 1, 5, 2.5
+_MOST_REPEATS, _REPEAT_SECONDS = 5, 2.5
+_UNCONFIRMED = "The final check did not confirm that it can go."
 
 
-class Confirmation:
-    def __init__(
-        self, plan: Plan, trials: Trials, oracle: Oracle, evidence: Evidence, subdirectory: str
-    ) -> None:
-        self._plan, self._trials, self._oracle = plan, trials, oracle
-        self._evidence = evidence
-        self._subdirectory = subdirectory
+def confirm(call: Call, found: Found) -> Found:
+    """Keep the most that survives: all that was found, or else what does not rest on the tests."""
+    judge = PieceJudge(call, "Confirming", chosen=chosen_pieces(found.findings, found.removed))
+    found, scripts = _with_the_agents_scripts(call, found, judge)
+    results = (found.removed | scripts, found.removed, found.firm | scripts, found.firm)
+    for removed in filter(None, dict.fromkeys(results)):
+        is_firm = removed <= found.firm | scripts
+        if call.tester.is_flaky and not is_firm:
+            continue
+        call.dialogue.progress(judge.stage, 0, 1, call.budget.runs)
+        try:
+            failure = _final_check(call, judge, removed, repeats=not is_firm)
+        except OutOfBudget:
+            return _settled(call, replace(found, status=Status.PARTIAL), scripts, frozenset())
+        if failure:
+            text = f"A smaller result did not survive the final check: {failure}"
+            found = found.with_note("unconfirmed", text)
+        elif is_firm or not call.tester.is_flaky:
+            return _settled(call, found, scripts, removed)
+    return _settled(call, found, scripts, frozenset())
 
-    def settle(self, wanted: Pieces, inert: Pieces) -> Pieces:
-        """The most that survives: `wanted`, or else its `inert` part, which rests on no test."""
-        checks = numbers(self._plan.scratch_checks) & wanted
-        inert = inert & wanted | checks
-        for removed in dict.fromkeys((wanted, wanted - checks, inert, inert - checks)):
-            is_inert = removed <= inert
-            if not removed or (self._oracle.reference.is_flaky and not is_inert):
-                continue
-            try:
-                finding = self._confirm(removed, is_inert)
-            except OutOfBudget:
-                self._evidence.status = Status.PARTIAL
-                break
-            if finding:
-                text = f"A smaller result did not survive the final check: {finding}"
-                self._evidence.notes.append(Note("unconfirmed", text))
-            elif is_inert or not self._oracle.reference.is_flaky:
-                self._withdraw(wanted - removed)
-                return removed
-        self._withdraw(wanted)
-        return frozenset()
 
-    def _confirm(self, removed: Pieces, is_inert: bool) -> Finding | None:
-        oracle, trials = self._oracle, self._trials
-        kept = {piece.path for piece in self._plan.scratch_checks if piece.number not in removed}
+def _with_the_agents_scripts(call: Call, found: Found, judge: PieceJudge) -> tuple[Found, Pieces]:
+    """They have served as checks, and can now go."""
+    checks = set(call.plan.scratch_checks)
+    findings = [
+        finding
+        for finding in found.findings
+        if finding.strength is not Strength.SUGGESTED and checks.issuperset(finding.pieces)
+    ]
+    if not findings:
+        return found, frozenset()
+    scripts = numbers(piece for finding in findings for piece in finding.pieces)
+    ruling = judge.review(found.removed, found.removed | scripts)
+    found = replace(found, on_findings={**found.on_findings, **dict.fromkeys(findings, ruling)})
+    return found, scripts if ruling.passed else frozenset()
 
-        def needs_scratch(check: Check) -> bool:
-            return bool(named_paths(check.line, self._subdirectory) & trials.borrowed_paths - kept)
 
-        searched = removed - numbers(self._plan.scratch_checks)
-        finding = oracle.confirm(trials.exactly(removed), lambda check: not needs_scratch(check))
-        if not finding and searched:
-            finding = oracle.confirm(trials.without(searched), needs_scratch)
-        affordable = int(_REPEAT_SECONDS / max(oracle.reference.seconds, 0.01))
-        repeats = 0 if is_inert else min(max(affordable, _FEWEST_REPEATS), _MOST_REPEATS)
+def _final_check(call: Call, judge: PieceJudge, removed: Pieces, repeats: bool) -> Failure | None:
+    """A command that runs one of the agent's scripts gets the tree that still has them."""
+    tester, candidates = call.tester, call.candidates
+    scripts = call.plan.scratch_checks
+    missing = candidates.borrowed_paths - {one.path for one in scripts if one.number not in removed}
+    own, borrowing = [], []
+    for check in tester.on_tip:
+        if named_paths(check.line, call.suite.subdirectory) & missing:
+            borrowing.append(check)
+        else:
+            own.append(check)
+    searched = removed - numbers(scripts)
+    with_scripts = judge.trial(searched)
+    allowances = with_scripts.allowances
+    allowances = allowances._replace(tests={*allowances.tests, *candidates.borrowed_modules})
+    failure = tester.confirm(Trial(candidates.exactly(candidates.tree(removed)), allowances), own)
+    if searched and not failure:
+        failure = tester.confirm(with_scripts, borrowing)
+    if repeats:
+        affordable = int(_REPEAT_SECONDS / max(tester.suite_seconds, 0.01))
         with suppress(OutOfBudget):
-            for _ in range(repeats):
-                finding = finding or oracle.confirm(trials.without(searched), fresh=False)
-        return finding
+            for _ in range(min(max(affordable, 1), _MOST_REPEATS)):
+                failure = failure or tester.confirm(with_scripts, list(tester.on_tip), fresh=False)
+    return failure
 
-    def _withdraw(self, pieces: Pieces) -> None:
-        if self._evidence.status is not Status.PARTIAL:
-            reason = Reason.FLAKY if self._oracle.reference.is_flaky else Reason.UNDECIDED
-            ruling = Ruling(reason, "The final check did not confirm that it can go.")
-            self._evidence.rulings.update(dict.fromkeys(pieces, ruling))
+
+def _settled(call: Call, found: Found, scripts: Pieces, removed: Pieces) -> Found:
+    """With `removed` as the result, and no claim left that the rest can go."""
+    withdrawn = (found.removed | scripts) - removed
+    if found.status is Status.PARTIAL:
+        ruling = Ruling(Reason.NOT_TRIED, "The budget ran out before the final check.")
+    else:
+        ruling = Ruling(Reason.FLAKY if call.tester.is_flaky else Reason.UNDECIDED, _UNCONFIRMED)
+    on_findings = dict(found.on_findings)
+    for finding in found.on_findings:
+        if finding.pieces[0].number in withdrawn:
+            on_findings[finding] = ruling
+    return replace(
+        found,
+        removed=removed,
+        tree=call.candidates.tree(removed) if removed else None,
+        on_findings=on_findings,
+        on_pieces={**found.on_pieces, **dict.fromkeys(withdrawn, ruling)},
+    )

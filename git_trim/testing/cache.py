@@ -1,4 +1,9 @@
-"""Observations kept between calls, by environment, command and tree."""
+"""Observations kept between calls, by environment, command and tree.
+
+It holds observations and not verdicts: a verdict depends on what the tip printed and on which
+debug code is gone, while what a command did on a tree does not. Each entry is a file, so that calls
+can share the cache and a damaged entry is only a miss.
+"""
 
 from __future__ import annotations
 
@@ -8,67 +13,107 @@ import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from git_trim.environment import Answer
+from git_trim.environment import Answer, Coverage
+from git_trim.testing.check import Check
 from git_trim.testing.observation import Observation
 from git_trim.testing.runners import Tally
 
-_VERSION = "1"
+_VERSION = 2
 _MOST_BYTES = 256 << 20
+_LEAST_ENTRY_BYTES = 16_384  # So that the limit also bounds the number of files.
 
 
 class Cache:
-    """A file per entry, so that calls can share it and a damaged entry is only a miss."""
+    """A `variant` tells apart runs of one check on one tree, such as those of a few tests."""
 
-    def __init__(self, directory: Path, identity: str, reads: bool) -> None:
+    def __init__(self, directory: Path, identity: str, reads: bool = True) -> None:
         self._directory = directory
         self._identity = identity
-        self._reads = reads
+        self._reads = reads  # If not, only this call's own entries are read.
         self._written: set[Path] = set()
         directory.mkdir(exist_ok=True)
 
-    def get(self, *key: str) -> Observation | None:
-        path = self._path(key)
+    def get(self, check: Check, tree: str, variant: object = None) -> Observation | None:
+        path = self._path(check, tree, variant)
         if not self._reads and path not in self._written:
             return None
         try:
             digest, _, body = path.read_bytes().partition(b"\n")
         except OSError:
             return None
-        if digest.decode("latin-1") != hashlib.sha256(body).hexdigest():
-            return None
-        fields = json.loads(body)
-        if tally := fields["tally"]:
-            fields["tally"] = Tally(set(tally[0]), set(tally[1]), *tally[2:])
-        return Observation(**{**fields, "answer": Answer(fields["answer"])})
+        return _decode(json.loads(body)) if digest == _digest(body) else None
 
-    def put(self, observation: Observation, *key: str) -> None:
-        if observation.answer is Answer.UNDECIDED:
+    def put(self, seen: Observation, check: Check, tree: str, variant: object = None) -> None:
+        if seen.answer is Answer.UNDECIDED:
             return
-        fields = {**vars(observation), "overlapped": False}
-        if tally := observation.tally:
-            fields["tally"] = [[*tally.passed], [*tally.failed], tally.pass_count, tally.fail_count]
-        body = json.dumps(fields).encode()
+        path = self._path(check, tree, variant)
+        body = json.dumps(_encode(seen)).encode()
         with suppress(OSError):  # A full disk costs only the cache.
             with tempfile.NamedTemporaryFile(dir=self._directory, delete=False) as file:
-                file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-            os.replace(file.name, self._path(key))
-            self._written.add(self._path(key))
+                file.write(_digest(body) + b"\n" + body)
+            os.replace(file.name, path)
+            self._written.add(path)
 
-    def forget(self, *key: str) -> None:
-        self._path(key).unlink(missing_ok=True)
+    def forget(self, check: Check, tree: str, variant: object = None) -> None:
+        self._path(check, tree, variant).unlink(missing_ok=True)
 
     def prune(self) -> None:
         """Drop the oldest entries beyond the size limit."""
         if not self._written:
             return
         with suppress(OSError):
-            entries = [(entry.stat(), entry.path) for entry in os.scandir(self._directory)]
+            entries = sorted(os.scandir(self._directory), key=lambda one: -one.stat().st_mtime)
             total = 0
-            for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-                if (total := total + max(status.st_size, 16_384)) > _MOST_BYTES:
-                    os.unlink(path)
+            for entry in entries:
+                total += max(entry.stat().st_size, _LEAST_ENTRY_BYTES)
+                if total > _MOST_BYTES:
+                    os.unlink(entry.path)
 
-    def _path(self, key: tuple[str, ...]) -> Path:
-        name = json.dumps([_VERSION, self._identity, *key]).encode()
-        return self._directory / hashlib.sha256(name).hexdigest()
+    def _path(self, check: Check, tree: str, variant: object) -> Path:
+        # What passed outside the sandbox says nothing of a run inside it.
+        place = check.environment.name, check.environment.exposure()
+        key = _VERSION, self._identity, place, check.after, check.line, tree, variant
+        return self._directory / _digest(json.dumps(key).encode()).decode()
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
+
+
+def _encode(seen: Observation) -> dict[str, Any]:
+    fields = {**vars(seen), "overlapped": False}
+    if seen.tally:
+        passed, failed, *counts = seen.tally
+        fields["tally"] = [list(passed), list(failed), *counts]
+    if seen.coverage:
+        fields["coverage"] = _encode_coverage(seen.coverage)
+    return fields
+
+
+def _decode(fields: dict[str, Any]) -> Observation:
+    fields["answer"] = Answer(fields["answer"])
+    if fields["tally"]:
+        passed, failed, *counts = fields["tally"]
+        fields["tally"] = Tally(frozenset(passed), frozenset(failed), *counts)
+    if fields["coverage"]:
+        fields["coverage"] = _decode_coverage(*fields["coverage"])
+    return Observation(**fields)
+
+
+def _encode_coverage(coverage: Coverage) -> list[Any]:
+    """Neighbouring lines share their tests, so each set of them is written once."""
+    sets: dict[frozenset[str], int] = {}
+    reached = {}
+    for path, lines in coverage.reached.items():
+        reached[path] = [(n, sets.setdefault(frozenset(lines[n]), len(sets))) for n in lines]
+    return [[list(tests) for tests in sets], reached, list(coverage.measured)]
+
+
+def _decode_coverage(sets: list[Any], reached: dict[str, Any], measured: list[str]) -> Coverage:
+    tests = [frozenset(names) for names in sets]
+    by_path = {}
+    for path, lines in reached.items():
+        by_path[path] = {line: tests[number] for line, number in lines}
+    return Coverage(by_path, frozenset(measured))

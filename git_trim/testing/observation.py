@@ -1,18 +1,20 @@
-"""What one command did on one tree, and how that compares with the tip."""
+"""What one command did on one tree, and how that compares with what it did on the tip."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from git_trim.environment import Answer, Outcome
+from git_trim.environment import Answer, Command, Coverage, Outcome
 from git_trim.result import Reason
+from git_trim.testing.check import Check
 from git_trim.testing.printed import first_difference, plain, printed_lines
-from git_trim.testing.runners import Tally, read_tally
+from git_trim.testing.runners import Tally, builds, read_tally
 
-_SHOWN_CHARACTERS = 6000
+_KEPT_CHARACTERS = 6000
+_TELLING_LINE = re.compile(r"(?i)error|assert|panic|fail")
 _CLASH = re.compile(
     r"(?i)address (is )?already in use|EADDRINUSE|AddrInUse|database .{0,60}(locked|already exists|"
     r"being accessed)|deadlock|could not (obtain|acquire)|resource (temporarily|busy)|file exists|"
@@ -20,18 +22,18 @@ _CLASH = re.compile(
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Observation:
     answer: Answer
     exit_code: int | None
     tail: str  # The end of the output, to show.
-    printed: list[str] | None  # For scripts.
-    tally: Tally | None  # For test runners.
+    printed: list[str] | None  # A script's lines, made comparable.
+    tally: Tally | None  # A test runner's results.
     seconds: float
-    left_files: bool
-    builds: bool = False
+    left_files: bool = False
     timed_out: bool = False
-    overlapped: bool = field(default=False, compare=False)  # Another run was going on.
+    coverage: Coverage | None = None
+    overlapped: bool = field(default=False, compare=False)  # Another run could have disturbed it.
 
     @property
     def failed(self) -> bool:
@@ -39,79 +41,109 @@ class Observation:
         return self.answer is Answer.FAIL or bool(self.tally and self.tally.fail_count)
 
     @property
+    def passed(self) -> bool:
+        return self.answer is Answer.PASS and not self.failed
+
+    @property
+    def failed_tests(self) -> frozenset[str]:
+        return frozenset(self.tally.failed if self.tally else ())
+
+    @property
     def looks_like_a_clash(self) -> bool:
         return self.timed_out or bool(_CLASH.search(self.tail))
 
     @property
     def last_words(self) -> str:
+        """The line of the output that most likely says what went wrong."""
         lines = [line.strip() for line in self.tail.splitlines() if line.strip()]
-        errors = [line for line in lines if re.search(r"(?i)error|assert|panic|fail", line)]
-        return (errors or lines or [""])[-1][:160]
+        telling = [line for line in lines if _TELLING_LINE.search(line)]
+        return (telling or lines or [""])[-1][:160]
+
+
+Observations = dict[Check, Observation]
 
 
 def observe(
-    outcome: Outcome, seconds: float, timeout: float, is_script: bool, builds: bool
+    check: Check, command: Command, outcome: Outcome, seconds: float, mask: Callable[[str], str]
 ) -> Observation:
-    """`is_script` has the output compared even if the script also runs tests."""
     output = plain(outcome.output, outcome.directory)
     ran_a_command = outcome.exit_code is not None
     tally = read_tally(output, outcome.junit) if ran_a_command else None
-    compares_output = ran_a_command and (is_script or not tally)
+    output = mask(output)  # Before it is cut or cached, so that no half of a secret is left.
+    printed = printed_lines(output) if ran_a_command and (check.is_script or not tally) else None
     return Observation(
         outcome.answer,
         outcome.exit_code,
-        output[-_SHOWN_CHARACTERS:],
-        printed_lines(output) if compares_output else None,
+        output[-_KEPT_CHARACTERS:],
+        printed,
         tally,
         seconds,
         outcome.left_files,
-        builds,
-        timed_out=outcome.answer is Answer.UNDECIDED and seconds >= timeout,
+        timed_out=outcome.answer is Answer.UNDECIDED and seconds >= command.timeout,
+        coverage=outcome.coverage,
     )
-
-
-class Objection(NamedTuple):
-    reason: Reason
-    what: str  # Completes "Without it, COMMAND ...".
 
 
 class Allowances(NamedTuple):
     """Differences from the tip that the removal itself accounts for."""
 
-    debug_texts: Collection[str] = ()
-    dropped_modules: Collection[str] = ()  # Scratch files whose tests are gone with them.
+    printed: Collection[str] = ()  # Text on lines that removed code printed.
+    tests: Collection[str] = ()  # Parts of the names of tests that were removed.
+
+    def excuses(self, test: str) -> bool:
+        return any(part in test for part in self.tests)
 
 
-def object_to(
-    seen: Observation, tip: Sequence[Observation], allowances: Allowances
-) -> Objection | None:
-    """`tip` has one or more samples of the same command on the full change."""
+class Failure(NamedTuple):
+    """How a candidate falls short of the tip."""
+
+    reason: Reason
+    what: str  # Follows the check's label in a sentence.
+    check: Check
+    seen: Observation
+
+    def __str__(self) -> str:
+        return f"{self.check.label} {self.what}"
+
+
+def compare(
+    check: Check, seen: Observation, on_tip: Sequence[Observation], allowances: Allowances
+) -> Failure | None:
+    """`on_tip` has one or more samples of the same check on the full change."""
+    if seen.timed_out:
+        return Failure(Reason.TIMEOUT, f"is still running after {seen.seconds:.0f} s", check, seen)
     if seen.answer is Answer.UNDECIDED:
-        if seen.timed_out:
-            return Objection(Reason.TIMEOUT, f"is still running after {seen.seconds:.0f} s")
-        return Objection(Reason.UNDECIDED, f"gives no answer. {seen.last_words}".strip())
-    if objection := _object_to_tests(seen, tip[0], allowances.dropped_modules):
-        return Objection(Reason.TESTS_FAIL, objection)
-    samples = [sample.printed for sample in tip if sample.printed is not None]
-    if samples and seen.printed is not None and not (seen.tally and allowances.dropped_modules):
-        if difference := first_difference(
-            samples, seen.printed, allowances.debug_texts, seen.builds
-        ):
-            return Objection(Reason.OUTPUT_DIFFERS, difference[:240])
-    return None
+        return Failure(Reason.UNDECIDED, f"gives no answer. {seen.last_words}".strip(), check, seen)
+    what = new_failure(seen, on_tip[0]) or _lost_test(seen, on_tip[0], allowances)
+    if what:
+        return Failure(Reason.TESTS_FAIL, what, check, seen)
+    samples = [sample.printed for sample in on_tip if sample.printed is not None]
+    if not samples or seen.printed is None or (seen.tally and allowances.tests):
+        return None
+    what = first_difference(samples, seen.printed, allowances.printed, builds(check.line))
+    return Failure(Reason.OUTPUT_DIFFERS, what[:240], check, seen) if what else None
 
 
-def _object_to_tests(seen: Observation, tip: Observation, dropped: Collection[str]) -> str | None:
+def new_failure(seen: Observation, tip: Observation) -> str | None:
+    """What fails that does not on the tip."""
+    newly_failed = seen.failed_tests - tip.failed_tests
+    if newly_failed:
+        return f"fails {min(newly_failed)}"
+    if not seen.failed:
+        return None
+    # The tip may have old failures. They excuse only the same exit status, and no more of them.
+    if tip.failed and seen.exit_code == tip.exit_code and seen.tally and tip.tally:
+        if seen.tally.fail_count <= tip.tally.fail_count:
+            return None
+    return f"fails: {seen.last_words}" if seen.last_words else "fails"
+
+
+def _lost_test(seen: Observation, tip: Observation, allowances: Allowances) -> str | None:
     expected, found = tip.tally or Tally(), seen.tally or Tally()
-    if new_failures := found.failed - expected.failed:
-        return f"fails {min(new_failures)}"
-    # The tip may have old failures. Those excuse only the same exit status and no more of them.
-    is_excused = tip.failed and seen.exit_code == tip.exit_code and bool(seen.tally)
-    if seen.failed and not (is_excused and found.fail_count <= expected.fail_count):
-        return f"fails: {seen.last_words}" if seen.last_words else "fails"
     for name in sorted(expected.passed - found.passed):
-        if not any(module in name for module in dropped):
+        if not allowances.excuses(name):
             return f"skips or loses {name}"
-    if found.pass_count < (min(expected.pass_count, 1) if dropped else expected.pass_count):
+    fewest = min(expected.pass_count, 1) if allowances.tests else expected.pass_count
+    if found.pass_count < fewest:
         return f"passes {found.pass_count} tests instead of {expected.pass_count}"
     return None

@@ -1,145 +1,133 @@
-"""Running commands on trees, side by side or alone, within a budget."""
+"""Running commands on trees, side by side or alone, within a budget.
+
+This is the only module with threads. Each job keeps one worker, and so one warm workspace, for each
+environment.
+"""
 
 from __future__ import annotations
 
 import math
-import re
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from git_trim.budget import Budget, OutOfBudget
 from git_trim.environment import Candidate, Command, Environment, Worker
-from git_trim.testing.observation import Observation, observe
+from git_trim.testing.budget import Budget, OutOfBudget
+from git_trim.testing.check import Check
+from git_trim.testing.observation import Observation, Observations, observe
 
-_BUILD_TOOL = re.compile(
-    r"(?<![\w.-])(g?make|cmake|ninja|meson|cargo|gradlew?|mvn|bazel|tsc)(?![\w.])"
-)
-
-
-@dataclass(eq=False)
-class Check:
-    """One command in one environment."""
-
-    environment: Environment
-    line: str
-    timeout: float
-    is_script: bool = False
-    is_optional: bool = False  # It came from a log, and is dropped if the tip fails it.
-    sentinels: tuple[str, ...] = ()  # Tests to run by themselves first, as they often reject.
-
-    @property
-    def builds(self) -> bool:
-        return bool(_BUILD_TOOL.search(self.line))
-
-    @property
-    def label(self) -> str:
-        first, more, _ = self.line.strip().partition("\n")
-        short = (first if len(first) <= 70 else f"…{first[-69:]}") + (more and " …")
-        return f"`{short}`" if self.line else self.environment.name
-
-
-Observations = dict[Check, Observation]
+Running = Future[Observations]
 
 
 @dataclass(eq=False)
 class Run:
+    """Commands to run in order on one candidate."""
+
     candidate: Candidate
-    checks: Sequence[Check]
+    commands: Sequence[tuple[Check, Command]]
     stop_at: Callable[[Check, Observation], object] = lambda check, seen: False
-    alone: bool = False
-    fresh: bool = False
-    fail_fast: Callable[[Check], bool] = lambda check: False
-    is_baseline: bool = False
-    only_tests: tuple[str, ...] = ()
+    alone: bool = False  # No other run may be going on.
+    fresh: bool = False  # No earlier build output may be there.
     start_with: threading.Barrier | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
 class Pool:
-    def __init__(self, jobs: int, budget: Budget, loads_slowly: bool) -> None:
+    def __init__(self, jobs: int, budget: Budget, mask: Callable[[str], str]) -> None:
+        """`mask` takes the secrets out of a command's output."""
+        self._mask = mask
         self.jobs = jobs
-        self.loads_slowly = loads_slowly  # Then two workspaces are best made side by side.
-        self._budget = budget
+        self.budget = budget
         self._threads = ThreadPoolExecutor(jobs + 1)
         self._workers: list[dict[Environment, Worker]] = [{} for _ in range(jobs)]
-        self._changed = threading.Condition()
+        self._unfinished: dict[Running, Run] = {}
+        self._changed = threading.Condition()  # Guards all below.
         self._busy: dict[int, Run] = {}
-        self._waiting_alone = 0
-        self._commands_running = self._commands_started = 0
-        self._unfinished: dict[Future[Observations], Run] = {}
+        self._waiting_alone: set[Run] = set()
+        self._commands_running = 0
+        self._commands_started = 0
 
-    @property
-    def runs_left(self) -> float:
-        return self._budget.runs_left
+    def run(self, run: Run) -> Observations:
+        return self.result(self.start(run))
 
-    def start(self, run: Run) -> Future[Observations]:
-        if self._budget.runs_left < 1 or self._budget.seconds_left <= 0:
+    def start(self, run: Run) -> Running:
+        if self.budget.runs_left < 1 or self.budget.seconds_left <= 0:
             raise OutOfBudget
         with self._changed:
-            self._budget.runs += 1
-        future = self._threads.submit(self._execute, run)
-        self._unfinished = {f: r for f, r in self._unfinished.items() if not f.done()}
-        self._unfinished[future] = run
-        return future
+            self.budget.runs += 1
+        running = self._threads.submit(self._execute, run)
+        self._unfinished = {one: its for one, its in self._unfinished.items() if not one.done()}
+        self._unfinished[running] = run
+        return running
 
-    def result(self, future: Future[Observations], patience: float = math.inf) -> Observations:
+    def result(self, running: Running, patience: float = math.inf) -> Observations:
         """Wait for a run. After `patience` seconds it is cancelled."""
-        limit = min(self._budget.seconds_left, patience)
-        if not wait([future], None if limit == math.inf else max(limit, 0)).done:
-            self.cancel(future)
+        limit = min(self.budget.seconds_left, patience)
+        if not wait([running], None if limit == math.inf else max(limit, 0)).done:
+            self.cancel([running])
             if limit < patience:
                 raise OutOfBudget
-        return future.result()
+        return running.result()
 
-    def cancel(self, *futures: Future[Observations]) -> None:
-        """Stop these runs, or all, and wait until they have."""
-        chosen = [f for f in futures or list(self._unfinished) if f in self._unfinished]
-        for future in chosen:
-            self._unfinished[future].cancelled.set()
-        wait(chosen)
+    def cancel(self, runs: Sequence[Running]) -> None:
+        """Stop these runs, and wait until they have."""
+        for running in runs:
+            if running in self._unfinished:
+                self._unfinished[running].cancelled.set()
+        wait(runs)
+
+    def close_workers(self) -> None:
+        """Stop all runs. A later run gets new workers."""
+        self.cancel(list(self._unfinished))
+        for workers in self._workers:
+            while workers:
+                workers.popitem()[1].close()
 
     def close(self) -> None:
-        self.cancel()
+        self.close_workers()
         self._threads.shutdown()
-        for workers in self._workers:
-            for worker in workers.values():
-                worker.close()
 
     def _execute(self, run: Run) -> Observations:
-        with self._changed:
-            self._waiting_alone += run.alone
-            self._changed.wait_for(lambda: self._has_room_for(run))
-            self._waiting_alone -= run.alone
-            # The lowest free job has the warmest workspace.
-            job = next(job for job in range(self.jobs) if job not in self._busy)
-            self._busy[job] = run
+        job = self._take_job(run)
         observations: Observations = {}
         try:
-            self._run_checks(run, self._workers[job], observations)
+            self._run_commands(run, self._workers[job], observations)
         finally:
             if run.start_with:
                 run.start_with.abort()
             with self._changed:
-                self._budget.runs -= not observations
+                if not observations:
+                    self.budget.runs -= 1  # It was cancelled before any command started.
                 del self._busy[job]
                 self._changed.notify_all()
         return observations
 
+    def _take_job(self, run: Run) -> int:
+        with self._changed:
+            if run.alone:
+                self._waiting_alone.add(run)
+            self._changed.wait_for(lambda: self._has_room_for(run))
+            self._waiting_alone.discard(run)
+            # The lowest free job has the warmest workspace.
+            job = min(set(range(self.jobs)) - self._busy.keys())
+            self._busy[job] = run
+            return job
+
     def _has_room_for(self, run: Run) -> bool:
         if run.alone:
             return not self._busy
-        is_reserved = self._waiting_alone or any(other.alone for other in self._busy.values())
-        return len(self._busy) < self.jobs and not is_reserved
+        if self._waiting_alone or any(other.alone for other in self._busy.values()):
+            return False
+        return len(self._busy) < self.jobs
 
-    def _run_checks(
+    def _run_commands(
         self, run: Run, workers: dict[Environment, Worker], observations: Observations
     ) -> None:
         loaded = set()
-        for check in run.checks:
+        for check, command in run.commands:
             environment = check.environment
             if environment not in loaded and not run.cancelled.is_set():
                 if environment not in workers:
@@ -151,28 +139,14 @@ class Pool:
                     run.start_with.wait()
             if run.cancelled.is_set():
                 return
-            observations[check] = self._run_check(run, check, workers[environment])
+            command = replace(command, cancelled=run.cancelled)
+            observations[check] = self._run_command(check, command, workers[environment])
             if run.stop_at(check, observations[check]):
                 return
 
-    def _run_check(self, run: Run, check: Check, worker: Worker) -> Observation:
-        """Sentinels can reject a candidate. Only the whole command can accept one."""
-        if check.sentinels and run.fail_fast(check):
-            seen = self._run_command(run, check, worker, check.sentinels)
-            if seen.tally and seen.tally.failed:
-                return seen
-        return self._run_command(run, check, worker, run.only_tests)
-
-    def _run_command(
-        self, run: Run, check: Check, worker: Worker, only_tests: tuple[str, ...]
-    ) -> Observation:
-        timeout = check.timeout
-        is_followed = run.is_baseline and check is not run.checks[-1]
-        command = Command(
-            check.line, timeout, run.fail_fast(check), run.cancelled, is_followed, only_tests
-        )
+    def _run_command(self, check: Check, command: Command, worker: Worker) -> Observation:
         with self._changed:
-            joined_another = self._commands_running > 0
+            overlapped = self._commands_running > 0
             self._commands_running += 1
             self._commands_started += 1
             ticket = self._commands_started
@@ -182,7 +156,6 @@ class Pool:
         finally:
             with self._changed:
                 self._commands_running -= 1
-                was_joined = self._commands_started > ticket
-        seen = observe(outcome, time.monotonic() - started, timeout, check.is_script, check.builds)
-        seen.overlapped = (joined_another or was_joined) and not check.environment.isolated
-        return seen
+                overlapped = overlapped or self._commands_started > ticket
+        seen = observe(check, command, outcome, time.monotonic() - started, self._mask)
+        return replace(seen, overlapped=overlapped)

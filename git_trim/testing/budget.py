@@ -19,6 +19,10 @@ class Budget:
     reserved_runs: int = 0
     reserved_seconds: float = 0
 
+    @classmethod
+    def starting_now(cls, max_runs: int | None, max_seconds: float | None) -> "Budget":
+        return cls(max_runs or math.inf, time.monotonic() + (max_seconds or math.inf))
+
     @property
     def seconds_left(self) -> float:
         return self.deadline - self.reserved_seconds - time.monotonic()
@@ -30,6 +34,9 @@ class Budget:
     @property
     def seconds_spent(self) -> float:
         return time.monotonic() - self.started
+
+    def reserve(self, runs: int, seconds: float) -> None:
+        self.reserved_runs, self.reserved_seconds = runs, seconds
 
     def release_reserve(self) -> None:
         """For the final check, which may overrun the deadline rather than be skipped."""
