@@ -57,7 +57,7 @@ def test_one_whole_run_labels_every_piece():
     assert result.pieces[3].evidence == "Without it, `check` fails test_3"
     assert result.pieces[15].evidence == "It is run by 1 test, and none fails without it."
     assert result.pieces[25].evidence == "No test runs it."
-    assert (len(environment.full_runs), result.runs) == (1, 5)
+    assert (len(environment.full_runs), result.runs) == (1, 4)
 
 
 def test_a_test_that_fails_only_by_itself_needs_nothing():
