@@ -67,7 +67,7 @@ class Verdicts:
             removed=self._has_gone(finding),
             evidence=ruling.evidence if ruling else "",
             patch=patch,
-            rank=finding.rank,
+            rank=getattr(finding, "rank", 1.0),
         )
 
     def _has_gone(self, finding: Finding) -> bool:
