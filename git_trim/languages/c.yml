@@ -142,3 +142,6 @@ rule: {kind: return_statement}
 ---
 id: refusal
 rule: {kind: call_expression, regex: '^(assert|abort|exit|BUG\w*)\('}
+---
+id: result
+rule: {kind: return_statement, regex: '^return\s*[^\s;]'}

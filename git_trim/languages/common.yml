@@ -10,6 +10,8 @@
 #   text            the fixed parts of a string
 #   effect          whatever may do more than read a value; needed if there is any output
 #   block           a condition or a loop
+#   handler         code that runs after an error
+#   result          a function's value
 #   entry-point     what makes a file a program
 #   script          what makes a file do something when it is run
 #
@@ -45,3 +47,6 @@ rule: {all: [{matches: output}, {matches: acts}]}
 ---
 id: harmless-block
 rule: {matches: block, not: {matches: acts}}
+---
+id: output-in-a-handler
+rule: {matches: output, inside: {matches: handler, stopBy: end}}

@@ -12,3 +12,6 @@ rule:
 id: refusal
 rule:
   any: [{kind: throw_statement}, {kind: call_expression, regex: '^(assert|abort|exit)\('}]
+---
+id: handler
+rule: {kind: catch_clause}

@@ -106,3 +106,9 @@ rule: {kind: return_statement}
 ---
 id: refusal
 rule: {kind: call_expression, regex: '^(panic|errors\.New|fmt\.Errorf)\('}
+---
+id: result
+rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+---
+id: handler
+rule: {kind: if_statement, has: {field: condition, regex: 'err != nil'}}

@@ -91,3 +91,9 @@ rule: {kind: return_statement}
 id: refusal
 rule:
   any: [{kind: throw_statement}, {kind: assert_statement}]
+---
+id: result
+rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+---
+id: handler
+rule: {kind: catch_clause}

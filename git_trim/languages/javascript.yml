@@ -187,3 +187,10 @@ rule: {kind: return_statement}
 ---
 id: refusal
 rule: {kind: throw_statement}
+---
+id: result
+rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+---
+id: handler
+rule:
+  any: [{kind: catch_clause}, {kind: call_expression, has: {field: function, regex: '\.catch$'}}, {kind: if_statement, has: {field: condition, regex: '^\(err(or)?\)$'}}]

@@ -207,3 +207,9 @@ rule: {kind: return_statement}
 id: refusal
 rule:
   any: [{kind: raise_statement}, {kind: assert_statement}]
+---
+id: result
+rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+---
+id: handler
+rule: {kind: except_clause}

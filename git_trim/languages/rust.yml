@@ -102,7 +102,7 @@ id: harmless-import
 rule: {matches: named-import}
 ---
 id: shared-import
-metadata: {through: super}
+metadata: {through: [super]}  # How a module names its parent.
 rule: {kind: use_declaration}
 ---
 id: plain-statement
@@ -127,3 +127,9 @@ rule:
   any:
     - {kind: macro_invocation, regex: '^(assert\w*|panic|bail|ensure)!'}
     - {kind: call_expression, regex: '^Err\('}
+---
+id: result
+rule: {kind: function_item, has: {field: return_type, pattern: $_TYPE}}
+---
+id: handler
+rule: {any: [{kind: match_arm}, {kind: if_expression}], regex: '^(if let )?Err\('}

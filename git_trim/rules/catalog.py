@@ -4,25 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from git_trim.errors import TrimError
+from git_trim.hookspecs import plugin_manager
 from git_trim.result import Strength
+from git_trim.rules import attempts, comments, cosmetic, dead, debug, scratch, suggestions
 from git_trim.rules.project import read_project_rules
 from git_trim.rules.rule import Rule
 
 
 def built_in_rules() -> list[Rule]:
-    if find_spec("git_trim.rules.suggestions"):
-        return list(import_module("git_trim.rules.suggestions").RULES)
-    return []
+    """A rule sees what earlier ones are sure of: an import is dead once its debug print goes."""
+    return [
+        scratch.SCRATCH,
+        debug.DEBUG,
+        comments.TEMPORARY,
+        dead.DEAD,
+        cosmetic.COSMETIC,
+        attempts.ABANDONED,
+        debug.STRAY_PRINT,
+        comments.NOTE_TO_SELF,
+        comments.DISABLED_CODE,
+        *suggestions.RULES,
+    ]
 
 
 def all_rules(root: Path | None) -> list[Rule]:
     """Ours, then the plugins', then those of the project at `root`."""
     rules = built_in_rules()
+    for offered in plugin_manager().hook.git_trim_rules():
+        for rule in offered:
+            if any(rule.id == other.id for other in rules):
+                raise TrimError(
+                    f"A plugin adds the rule '{rule.id}', but there is one of that name already.",
+                    "Rename the rule, or uninstall the plugin.",
+                )
+            rules.append(rule)
     if root is not None:
         rules += read_project_rules(root, taken={rule.id for rule in rules})
     return rules
@@ -35,7 +53,7 @@ def with_strengths(rules: list[Rule], strengths: Mapping[str, str]) -> list[Rule
         if name not in known:
             raise TrimError(
                 f"The setting 'rules' names '{name}', which is not a rule.",
-                "`git trim rules` lists them.",
+                "Correct the name; `git trim rules` lists them.",
             )
     active = []
     for rule in rules:

@@ -1,86 +1,149 @@
-"""Changes of layout that leave the syntax tree as it was."""
+"""Changes of layout that leave the syntax tree and the comments as they were.
+
+Beside a real change, new layout is often what the formatter asks for. So it is sure only where
+a file has no other change, on a branch that says nothing of formatting.
+"""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence, Set
-from functools import cache
+from collections.abc import Iterator, Sequence, Set
 
 from git_trim.change.building import content_without
-from git_trim.change.model import CutFile, Kind, Piece, numbers
-from git_trim.git.command import Git
-from git_trim.languages.languages import language_of
-from git_trim.languages.parsing import shape
-from git_trim.result import Reason
-from git_trim.rules.marks import Suspicion, Suspicions
+from git_trim.change.model import CutFile, Kind, Piece
+from git_trim.languages import language_of
+from git_trim.languages.nodes import decode, find, parse
+from git_trim.result import Reason, Strength
+from git_trim.roles import role_of
+from git_trim.rules.facts import Facts
+from git_trim.rules.protection import paths_with_attribute
+from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 _LAYOUT = re.compile(r"""[\s'",;()\\]+""")
-_COSMETIC = Suspicion(Reason.COSMETIC, "Changes only the layout.")
-_CONVERTED = Suspicion(Reason.COSMETIC, "Converts the line endings.", could_be_the_point=True)
+_SPEAKS_OF_FORMATTING = re.compile(
+    r"(?i)format|fmt\b|\bstyl|lint|prettier|\bblack\b|\bruff\b|biome|clippy|rubocop|pep ?8|flake8|"
+    r"pre-commit|white ?space|indent|\balign|\bwrap|\bspac(es?|ing)\b|\btabs?\b|quotes|semicolon|"
+    r"comma\b|commas|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
+)
+_FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome|editorconfig|eol=")
+_MOST_PARSES = 12  # For one file. Each takes as long as the file is.
+_NEAR = 2
 
 
-def find_converted_endings(files: Sequence[CutFile], git: Git) -> Suspicions:
+def find_layout_changes(facts: Facts) -> Iterator[Hit]:
+    hits = [*_converted_endings(facts)]
+    for file in facts.files:
+        if file.new and file.change.old and file.pieces[0] not in facts.protected:
+            hits += _relaid(facts, file)
+    found = {piece for hit in hits for piece in hit.pieces}
+    is_all_there_is = all(piece in found for piece in facts.change.pieces)
+    if hits and not is_all_there_is and not _is_about_formatting(facts):
+        yield from hits
+
+
+def _is_about_formatting(facts: Facts) -> bool:
+    branch = facts.branch
+    if any(_SPEAKS_OF_FORMATTING.search(commit.message) for commit in branch.span.commits):
+        return True
+    for change in branch.changes:
+        if role_of(change.path) in (Reason.MANIFEST, Reason.CI):
+            added = [change.new_lines[line] for hunk in change.hunks for line in hunk.new]
+            if _FORMATTER_SETTINGS.search(change.path + decode(b"".join(added))):
+                return True
+    return False
+
+
+def _converted_endings(facts: Facts) -> Iterator[Hit]:
     """Except where attributes have git convert them: the old ones would never look committed."""
-    converted = {
-        piece.path: piece
-        for file in files
-        if file.change.endings and language_of(file.change.path)
-        for piece in file.pieces
-        if piece.kind is Kind.ENDINGS
-    }
-    if not converted:
-        return {}
-    paths = b"\0".join(map(os.fsencode, converted))
-    fields = git.paths("check-attr", "-z", "--stdin", "text", "eol", stdin=paths)
-    values = zip(fields[::3], fields[2::3], strict=True)
-    by_git = {path for path, value in values if value not in ("unspecified", "unset")}
-    return {piece: _CONVERTED for path, piece in converted.items() if path not in by_git}
+    pieces = [piece for piece in facts.change.pieces if piece.kind is Kind.ENDINGS]
+    pieces = [piece for piece in pieces if language_of(piece.path)]
+    if not pieces:
+        return
+    by_git = paths_with_attribute(facts.branch, [piece.path for piece in pieces], ("text", "eol"))
+    for piece in pieces:
+        if piece.path in by_git:
+            continue
+        lines = piece.file.change.new_lines
+        doubt = ""
+        if lines[0].startswith(b"#!") and not lines[0].endswith(b"\r\n"):
+            doubt = "But a script does not start with the old ones."
+        yield Hit([piece], "Converts the line endings.", doubt, is_inert=True)
 
 
-def find_cosmetic(file: CutFile, excluded: Collection[Piece]) -> Suspicions:
-    new = file.new
-    if not (new and file.change.old):
-        return {}
-    found: Suspicions = {}
-
-    def essence(removed: Set[Piece]) -> object:
-        """The syntax tree, and the text too, as that has the comments in their places."""
-        content = content_without(file, removed)
-        return shape(new.language, content), _LAYOUT.sub("", content.decode("utf-8-sig", "replace"))
-
-    at_tip = cache(lambda: essence(set()))
-
-    def accept(groups: list[list[Piece]]) -> None:
-        if groups and essence(set(found).union(*groups)) == at_tip():
-            for group in groups:
-                found.update(dict.fromkeys(group, _COSMETIC._replace(group=numbers(group))))
-        elif half := len(groups) // 2:
-            accept(groups[:half])
-            accept(groups[half:])
-
-    pieces = [p for p in file.pieces if p.kind is Kind.LINES and p not in excluded]
-    accept([[piece] for piece in pieces if _is_relaid([piece])])
-    accept(list(_relaid_together([piece for piece in pieces if piece not in found])))
-    return found
+def _relaid(facts: Facts, file: CutFile) -> list[Hit]:
+    pieces = [piece for piece in file.pieces if piece.kind is Kind.LINES and piece not in facts.sure]
+    groups = list(_groups_with_the_same_text(pieces))
+    relaid = {piece for group in groups for piece in group}
+    others = [piece for piece in pieces if piece not in relaid]
+    is_all = not others and all(piece.kind is not Kind.RENAME for piece in file.pieces)
+    if is_all and pieces and _Meaning(file).is_the_same_without(relaid):
+        return [Hit(pieces, "Changes only the layout of this file.", is_inert=True)]
+    busy = {line for piece in others for line in _lines_near(piece)}
+    groups = [group for group in groups if busy.isdisjoint(_lines_of(group))]
+    doubt = "But the file has other changes, which may call for it."
+    verified = _Meaning(file).verified(groups)
+    return [Hit(group, "Changes only the layout.", doubt) for group in verified]
 
 
-def _relaid_together(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
-    """Neighbours that add what they delete, as when a line is split or a blank line moves."""
-    starts, balance = {0: 0}, 0
+def _lines_of(pieces: Sequence[Piece]) -> list[int]:
+    return [line for piece in pieces for line in piece.added or [piece.position]]
+
+
+def _lines_near(piece: Piece) -> list[int]:
+    """An edit makes a formatter move its neighbours. A new statement needs at most blank lines."""
+    reach = _NEAR if piece.deleted_code or piece.inserted is None else 0
+    return [line + step for line in _lines_of([piece]) for step in range(-reach, reach + 1)]
+
+
+class _Meaning:
+    """What a file says: its syntax tree, its comments, and their order among its words."""
+
+    def __init__(self, file: CutFile) -> None:
+        self._file = file
+        self._at_the_tip: object = None
+        self._parses_left = _MOST_PARSES
+
+    def is_the_same_without(self, pieces: Set[Piece]) -> bool:
+        self._parses_left -= 1
+        if self._at_the_tip is None:
+            self._at_the_tip = self._without(set())
+        return self._without(pieces) == self._at_the_tip
+
+    def verified(self, groups: list[list[Piece]]) -> list[list[Piece]]:
+        """Tries them all at once, and then by halves."""
+        if not groups or self._parses_left <= 0:
+            return []
+        if self.is_the_same_without({piece for group in groups for piece in group}):
+            return groups
+        if len(groups) == 1:
+            return []
+        half = len(groups) // 2
+        return self.verified(groups[:half]) + self.verified(groups[half:])
+
+    def _without(self, pieces: Set[Piece]) -> object:
+        assert self._file.new
+        language = self._file.new.language
+        content = content_without(self._file, pieces)
+        comments = [node.text() for node in find(parse(language.name, content), language.comments)]
+        lines = [line.strip() for comment in comments for line in comment.splitlines()]
+        return language.shape(content), lines, _LAYOUT.sub("", decode(content))
+
+
+def _groups_with_the_same_text(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:
+    """Pieces that add what they delete, alone or with their neighbours, as when a line is split.
+
+    A running sum of the letters comes back to an earlier value at the end of such a group.
+    """
+    starts = {0: 0}
+    balance = 0
     for end, piece in enumerate(pieces, 1):
         before, after = _texts([piece])
         balance += sum(after.encode()) - sum(before.encode())
         group = list(pieces[starts.get(balance, end) : end])
-        if len(group) > 1 and _is_relaid(group):
+        if group and len(set(_texts(group))) == 1:
             yield group
             starts.clear()
         starts[balance] = end
-
-
-def _is_relaid(pieces: Sequence[Piece]) -> bool:
-    before, after = _texts(pieces)
-    return before == after
 
 
 def _texts(pieces: Sequence[Piece]) -> tuple[str, str]:
@@ -90,3 +153,33 @@ def _texts(pieces: Sequence[Piece]) -> tuple[str, str]:
     before = old.source(sorted(line for piece in pieces for line in piece.deleted))
     after = new.source(sorted(line for piece in pieces for line in piece.added))
     return _LAYOUT.sub("", before), _LAYOUT.sub("", after)
+
+
+COSMETIC = Rule(
+    "cosmetic",
+    Strength.SURE,
+    "A file whose line endings were converted, or in which only the layout changed.",
+    find_layout_changes,
+    [
+        Example(
+            {
+                "cart.py": "-RATE = 1\n+RATE = 2",
+                "tax.py": """
+                ~KINDS = ['food','tools']
+                !KINDS = ["food", "tools"]
+                """,
+            },
+            message="Double the rate",
+            kept_if=[
+                Twin("The branch speaks of formatting", "the rate", "the rate, and run the formatter"),
+                Twin("The file has another change", '"tools"]', '"tools"]\n+LIMIT = 1'),
+                Twin("A string changes", '"food"', '"food "'),
+                Twin("It is a comment's text", "KINDS", "# KINDS"),
+                Twin("The branch has nothing else", "-RATE = 1\n+", "."),
+            ],
+        )
+    ],
+    Reason.COSMETIC,
+    rank=0.25,
+    yields_to_the_author=True,
+)

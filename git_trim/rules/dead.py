@@ -1,199 +1,262 @@
-"""New names that nothing uses."""
+"""New names that nothing uses.
+
+It is sure only in a closed world: the name is private or local, making it has no effect, and
+the word stands nowhere else that could reach it. All new definitions are first taken for dead,
+and those that live code names are revived. So a helper that only a debug print calls is dead.
+"""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from git_trim.change.model import CutFile, Piece
-from git_trim.languages.languages import Role, language_of
-from git_trim.languages.names import WORD, Use
-from git_trim.result import Reason
-from git_trim.rules.definitions import Definition, Reach, find_definitions
-from git_trim.rules.marks import Suspicion, Suspicions
-from git_trim.rules.mentions import Mentions
-from git_trim.trajectory.model import Step
-
-_READS_ALL_LOCALS = re.compile(r"\b(locals|vars)\(\)|(?<![\w.])(eval|exec)\(|_getframe")
-# A scratch script may yet be needed, and a line whose layout is undone still has its names.
-_STILL_USERS = (Reason.SCRATCH, Reason.COSMETIC)
-_SAY_NOTHING_OF_PURPOSE = frozenset(
-    {"helper", "util", "unused", "old", "new", "fix", "try", "debug"}
+from git_trim.languages import language_of
+from git_trim.languages.base import WORD
+from git_trim.result import Reason, Strength
+from git_trim.roles import has_a_tests_name, is_test_data
+from git_trim.rules.applying import doubt_about, is_kept
+from git_trim.rules.definitions import (
+    Definition,
+    Reach,
+    authors_doubt,
+    lookup_doubt,
+    new_definitions,
+    new_imports,
 )
+from git_trim.rules.facts import Facts, lines_in
+from git_trim.rules.patterns import patterns_of
+from git_trim.rules.protection import A_TEST
+from git_trim.rules.rule import Example, Hit, Rule, Twin
+
+_MAY_TAKE = (Reason.TEST,)
 
 
-class DeadFinder:
-    """Starts by taking every plain definition for dead, then revives those that live code names.
+def find_dead_code(facts: Facts) -> Iterator[Hit]:
+    # A line whose layout is undone still has its names, and a scratch script may yet be run.
+    going = {piece for piece, finding in facts.sure.items() if finding.reason is Reason.DEBUG}
+    candidates = []
+    for file in facts.files:
+        if file.new and file.adders and not is_test_data(file.change.path):
+            candidates += _candidates(facts, file)
+    unused = _unused(candidates, going, lambda definition: definition.users)
+    unused = [definition for definition in unused if not facts.has_moved(definition.pieces[0])]
+    unused = _unnamed_elsewhere(facts, unused)
+    unused = _unused(unused, going, lambda definition: definition.users)
+    for definition in unused:
+        definition.doubt = definition.doubt or _doubt(facts, definition)
+    safe = [definition for definition in unused if not definition.doubt]
+    sure = set(_unused(safe, going, lambda definition: definition.users | definition.mentioners))
+    # A function comes before its own locals, so that it goes as one finding.
+    for definition in sorted(unused, key=lambda definition: -len(definition.pieces)):
+        why = f"Nothing uses {', '.join(f'`{name}`' for name in definition.names)}."
+        if definition in sure:
+            yield Hit(definition.pieces, why, is_inert=True)
+        elif definition.doubt or definition.mentioners:
+            doubt = definition.doubt or "But the word stands elsewhere in the file."
+            yield Hit(definition.pieces, why, doubt)
+        else:
+            yield Hit(definition.pieces, why, "That is, nothing but code that is suggested too.")
 
-    So a helper that only a debug print or another dead helper calls is dead too.
-    """
 
-    def __init__(
-        self, files: Sequence[CutFile], mentions: Mentions, steps: Sequence[Step], going: Suspicions
-    ) -> None:
-        self._files = files
-        self._mentions = mentions
-        self._steps = steps
-        self._going = going
-        self._words: dict[CutFile, dict[str, list[int]]] = {}
-        self._told = set(WORD.findall("\n".join(step.message for step in steps)))
+def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
+    found = [*new_imports(facts, file), *new_definitions(facts, file)]
+    found = [one for one in found if not any(is_kept(piece, facts) for piece in one.pieces)]
+    if not found:
+        return []
+    words = _lines_by_word(file)
+    for definition in found:
+        _find_users(definition, words)
+    return [one for one in found if one.users or not facts.is_a("checked-import", file, one.node)]
 
-    def find(self, excluded: Collection[Piece]) -> Suspicions:
-        candidates = [
-            definition
-            for file in self._files
-            for definition in find_definitions(file)
-            if definition.piece not in excluded and not self._is_announced(definition)
-        ]
-        dead = self._unused(candidates)
-        dead = self._unused(self._unnamed_elsewhere(dead))
-        # What only a public definition uses is no surer to be dead than that definition.
-        surely = {d.piece for d in self._unused([d for d in dead if d.reach is not Reach.PUBLIC])}
-        found: Suspicions = {}
-        for definition in sorted(dead, key=lambda d: (d.piece in surely, -len(d.extent))):
-            names = ", ".join(f"`{name}`" for name in sorted(definition.names))
-            suspicion = Suspicion(
-                Reason.DEAD,
-                f"Nothing uses {names}." if names else "Has no effect.",
-                needs_sight=definition.piece not in surely,
-                could_be_the_point=definition.role is Role.IMPORT
-                and definition.reach != Reach.FILE,
-            )
-            for piece in definition.extent:
-                if piece not in found or found[piece].needs_sight > suspicion.needs_sight:
-                    found[piece] = suspicion
-        return found
 
-    def _is_announced(self, definition: Definition) -> bool:
-        if definition.reach is Reach.FUNCTION or definition.role is Role.IMPORT:
-            return False
-        if not self._told.isdisjoint(definition.names):
-            return True
-        step = definition.piece.step
-        if definition.reach is not Reach.PUBLIC or step is None:
-            return False
-        # "Add parsing of durations" announces `parse_duration`, and "feat:" whatever it adds.
-        message = self._steps[step].message.lower()
-        words = map(str.lower, re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", min(definition.names)))
-        telling = [word[:4] for word in words if word not in _SAY_NOTHING_OF_PURPOSE]
-        said = {word[:4] for word in WORD.findall(message)}
-        adds = re.search(r"\b(add|implement|introduc|expos|support|provid|new\b)", message)
-        is_described = bool(telling) and (any if adds else all)(word in said for word in telling)
-        return is_described or (message.startswith("feat") and self._is_all_of_its_step(definition))
+def _lines_by_word(file: CutFile) -> dict[str, list[int]]:
+    assert file.new
+    words: dict[str, list[int]] = {}
+    for line, text in enumerate(file.new.text):
+        for word in set(WORD.findall(text)):
+            words.setdefault(word, []).append(line)
+    return words
 
-    def _is_all_of_its_step(self, definition: Definition) -> bool:
-        """Whether the step only adds definitions to the file, so that they are its point."""
-        piece = definition.piece
-        code = (p for p in piece.file.pieces if p.step == piece.step and p.added_code)
-        return all(p.inserted and (p.enclosing or p.inserted.parent is None) for p in code)
 
-    def _unused(self, candidates: list[Definition]) -> list[Definition]:
-        """The largest subset that nothing outside it names, within the changed files."""
-        holders: dict[Piece, set[Piece]] = {}
-        for definition in candidates:
-            for piece in definition.extent:
-                holders.setdefault(piece, set()).add(definition.piece)
-        alive: set[Piece] = set()
-        watchers: dict[Piece, list[Piece]] = {}
-        pending = []
-        for definition in candidates:
-            for user in self._users(definition):
-                if user in self._going and self._going[user].reason not in _STILL_USERS:
-                    continue
-                if user is None or user not in holders:
-                    pending.append(definition.piece)
-                    break
-                watchers.setdefault(user, []).append(definition.piece)
-        extents = {definition.piece: definition.extent for definition in candidates}
-        while pending:
-            if (revived := pending.pop()) not in alive:
-                alive.add(revived)
-                for piece in extents[revived]:
-                    if holders[piece] <= alive:
-                        pending += watchers.get(piece, ())
-        return [definition for definition in candidates if definition.piece not in alive]
+def _find_users(definition: Definition, words: dict[str, list[int]]) -> None:
+    file = definition.file
+    assert file.new
+    own = {line for piece in definition.pieces for line in piece.added}
+    for name in definition.names:
+        lines = set(lines_in(words.get(name.lstrip("#"), []), definition.scope)) - own
+        if definition.is_import:
+            uses = {use.line for use in file.new.names.uses.get(name, ()) if not use.is_member}
+        else:
+            uses = {line for line in lines if line not in file.new.comments}
+        definition.users.update(map(file.adders.get, uses - own))
+        definition.mentioners.update(map(file.adders.get, lines - uses))
 
-    def _users(self, definition: Definition) -> list[Piece | None]:
-        """The pieces that name the definition; None for a line that the change leaves alone."""
-        file = definition.piece.file
-        assert file.new
-        names = file.new.names
-        uses = [use for name in definition.names for use in names.uses.get(name, ())]
-        if definition.reach is Reach.FUNCTION:
-            function = names.functions[definition.line] or range(0)
-            if definition.role is Role.DEFINITION or definition.line == function.start:
-                function = range(len(file.new.text))  # A nested function, seen from outside.
-            else:
-                text = file.new.text
-                uses += [Use(n, False) for n in function if _READS_ALL_LOCALS.search(text[n])]
-            return [file.adders.get(u.line) for u in uses if u.line in function and not u.is_member]
-        if definition.role is Role.IMPORT:
-            # One in a class's body becomes a member of the class.
-            in_a_class = any(b.owner for b in names.bindings if b.line == definition.line)
-            return [file.adders.get(use.line) for use in uses if in_a_class or not use.is_member]
-        return [
-            other.adders.get(line)
-            for other in ([file] if definition.reach is Reach.FILE else self._files)
-            for name in definition.names
-            for line in self._words_in(other).get(name.lstrip("#"), ())
-        ]
 
-    def _words_in(self, file: CutFile) -> dict[str, list[int]]:
-        """Where each word stands, strings included. New comments are no sign of use."""
-        if file not in self._words:
-            words = self._words[file] = {}
-            for line, text in enumerate(file.change.new_lines):
-                if not (file.new and line in file.new.comments and line in file.adders):
-                    for word in WORD.findall(text.decode(errors="replace")):
-                        words.setdefault(word, []).append(line)
-        return self._words[file]
+def _unused(
+    candidates: Sequence[Definition],
+    going: Set[Piece],
+    users_of: Callable[[Definition], Set[Piece | None]],
+) -> list[Definition]:
+    """The largest part of `candidates` that only itself and the pieces in `going` name."""
+    holders: dict[Piece | None, int] = {}  # How many definitions that may be dead hold the piece.
+    for definition in candidates:
+        for piece in definition.pieces:
+            holders[piece] = holders.get(piece, 0) + 1
+    named_by: dict[Piece | None, list[Definition]] = {}
+    pending = []
+    for definition in candidates:
+        users = users_of(definition) - going
+        if not all(user in holders for user in users):
+            pending.append(definition)
+        for user in users:
+            named_by.setdefault(user, []).append(definition)
+    alive = set()
+    while pending:
+        definition = pending.pop()
+        if definition in alive:
+            continue
+        alive.add(definition)
+        for piece in definition.pieces:
+            holders[piece] -= 1
+            if not holders[piece]:
+                pending += named_by.get(piece, ())
+    return [definition for definition in candidates if definition not in alive]
 
-    def _unnamed_elsewhere(self, dead: list[Definition]) -> list[Definition]:
-        """Drop those that the rest of the repository names, or could reach by a built-up name."""
-        visible = [d for d in dead if d.reach in (Reach.PROJECT, Reach.PUBLIC)]
-        names = {name for definition in visible for name in definition.names}
-        prefixes = {prefix for name in names for prefix in _prefixes(name)}
-        quoted = {quote + prefix for prefix in prefixes for quote in "'\"`"}
-        changed = {file.change.path for file in self._files}
-        named, built, imported = set(), set(), []
-        for path, line in self._mentions.lines_with(names | quoted):
-            words = names.intersection(WORD.findall(line))
-            if path not in changed:
-                named |= words
-            if language_of(path) or not path:
-                built.update(re.findall(r"['\"`](\w+_)(?:['\"] *\+|%s|\$?{)", line))
-                imported += [(path, line)] if words else []
 
-        def is_named(definition: Definition) -> bool:
-            if definition.role is Role.IMPORT:
-                return self._is_reexported_or_acts(definition, imported)
-            return any(
-                name in named or built.intersection(_prefixes(name)) for name in definition.names
-            )
+def _doubt(facts: Facts, definition: Definition) -> str:
+    file, piece = definition.file, definition.pieces[0]
+    if definition.is_import:
+        if facts.is_a("checked-import", file, definition.node):
+            definition.mentioners.clear()
+        # An import that the branch's own slop uses was added for that.
+        elif not definition.users and not facts.is_a("harmless-import", file, definition.node):
+            return "But loading it may have an effect, or others may import it from here."
+        elif definition.reach is Reach.IMPORTERS and not definition.users and _only_imports(file):
+            return "But others may import it from here."
+    if piece in facts.protected and not _is_in_a_new_test(facts, definition):
+        return "It lies where nothing is removed unless you ask."
+    return (
+        doubt_about(definition.pieces, _MAY_TAKE, facts)
+        or lookup_doubt(facts, definition)
+        or authors_doubt(facts, definition)
+    )
 
-        kept_alive = {definition.piece for definition in visible if is_named(definition)}
-        return [definition for definition in dead if definition.piece not in kept_alive]
 
-    def _is_reexported_or_acts(self, definition: Definition, lines: list[tuple[str, str]]) -> bool:
-        path = definition.piece.path
-        module = re.escape(posixpath.splitext(posixpath.basename(path))[0])
-        for name in definition.names:
-            through_it = re.compile(rf"\b{module}(\.{name}\b| import .*\b{name}\b)")
-            if any(not other or through_it.search(line) for other, line in lines if other != path):
-                return True
-            # Importing one of the project's modules may be what registers its handlers.
-            assert definition.piece.file.new
-            statement = definition.piece.file.new.text[definition.line]
-            endings = (f"/{name}.py", f"/{name}/__init__.py")
-            paths = (*self._mentions.base_paths, *(file.change.path for file in self._files))
-            if re.match(rf"\s*import {name}\.", statement):
-                return True
-            if any(f"/{other}".endswith(endings) for other in paths):
-                return True
+def _only_imports(file: CutFile) -> bool:
+    """Such a module is there to pass names on."""
+    assert file.new
+    return not any(file.new.names.functions)
+
+
+def _is_in_a_new_test(facts: Facts, definition: Definition) -> bool:
+    """An import or a helper. A test's own variables may show what it is about."""
+    is_a_test = facts.protected[definition.pieces[0]] is A_TEST
+    is_local = definition.reach is Reach.FUNCTION
+    return is_a_test and not is_local and has_a_tests_name(definition.file.change.path)
+
+
+def _unnamed_elsewhere(facts: Facts, unused: list[Definition]) -> list[Definition]:
+    private = [one for one in unused if one.reach in (Reach.FOLDER, Reach.PROJECT)]
+    shared = [one for one in unused if one.reach is Reach.IMPORTERS]
+    named = {*_named_in_other_files(facts, private), *_imported_from_here(facts, shared)}
+    return [definition for definition in unused if definition not in named]
+
+
+def _named_in_other_files(facts: Facts, definitions: list[Definition]) -> Iterator[Definition]:
+    names = {definition.names[0] for definition in definitions}
+    starts = {quote + start for name in names for start in _starts(name) for quote in "'\"`"}
+    paths_by_word: dict[str, set[str]] = {}
+    built = set()
+    for path, line in facts.mentions.lines_with(names | starts):
+        for word in names.intersection(WORD.findall(line)):
+            paths_by_word.setdefault(word, set()).add(path)
+        built.update(re.findall(r"['\"`](\w+_)(?=['\"%{$])", line))
+    for definition in definitions:
+        name, path = definition.names[0], definition.file.change.path
+        others = paths_by_word.get(name, set()) - {path}
+        if definition.reach is Reach.FOLDER:
+            others = {one for one in others if posixpath.dirname(one) == posixpath.dirname(path)}
+        if others or not built.isdisjoint(_starts(name)):
+            yield definition
+
+
+def _starts(name: str) -> list[str]:
+    """`_on_` for `_on_stop`: what a dispatcher that builds the name would hold as a string."""
+    return [name[: match.end()] for match in re.finditer(r"(?<=[^_]{2})_(?=.)", name)]
+
+
+def _imported_from_here(facts: Facts, imports: list[Definition]) -> Iterator[Definition]:
+    """Those whose name another file may be taking from the file that imports it."""
+    handles = {definition: _handles(definition.file) for definition in imports}
+    paths = facts.mentions.files_with({word for words in handles.values() for word in words})
+    texts = {path: facts.mentions.text(path) for path in paths if language_of(path)}
+    for definition in imports:
+        own = definition.file.change.path
+        for path, text in texts.items():
+            if path != own and _takes_a_name(text, definition, handles[definition]):
+                yield definition
+                break
+
+
+def _handles(file: CutFile) -> list[str]:
+    """The words by which another file would refer to this one."""
+    assert file.new
+    language = file.new.language
+    metadata = patterns_of(language.name)[Reach.IMPORTERS.value].get("metadata", {})
+    return [language.module_name(file.change.path), *metadata.get("through", ())]
+
+
+def _takes_a_name(text: str, definition: Definition, handles: list[str]) -> bool:
+    if not any(handle in text for handle in handles):
         return False
+    source = set(WORD.findall(definition.node.text())[:2])
+    for name in definition.names:
+        if name not in text:
+            continue
+        lines = [line for line in text.splitlines() if name in line]
+        if any(f"{handles[0]}.{name}" in line for line in lines):
+            return True
+        bare = re.compile(rf"(?<![\w.]){re.escape(name)}\b")
+        lines = [line for line in lines if bare.search(line)]
+        has_its_own = any(source.issubset(WORD.findall(line)) for line in lines)
+        if lines and not has_its_own:
+            return True
+    return False
 
 
-def _prefixes(name: str) -> list[str]:
-    """`visit_` for `visit_Name`: what a dispatcher would hold as a string."""
-    return [name[: m.end()] for m in re.finditer(r"(?<=[^_]{2})_(?=.)", name)]
+DEAD = Rule(
+    "dead",
+    Strength.SURE,
+    "A new import, local or private name that nothing uses.",
+    find_dead_code,
+    [
+        Example(
+            {
+                "cart.py": """
+                .def total(items):
+                -    return sum(items[1:])
+                +    return sum(items)
+                !def _halve(price):
+                !    return price / 2
+                """
+            },
+            message="Count the first item",
+            kept_if=[
+                Twin("Its name is public", "_halve", "halve"),
+                Twin("A string has its name", "sum(items)", "call('_halve')"),
+                Twin("A name is built from its start", "_halve(price):", "_on_half(p):\n+f('_on_' + x)"),
+                Twin("Names are looked up", "sum(items)", "globals()[items]"),
+                Twin("It is decorated", "!def", "+@route\n+def"),
+                Twin("A default has an effect", "(price):", "(price=load()):"),
+                Twin("The message describes it", "first item", "first item; allow halved prices"),
+                Twin("It is all of its commit", "-    return sum(items[1:])\n+", "."),
+            ],
+        )
+    ],
+    Reason.DEAD,
+    rank=0.6,
+    yields_to_the_author=True,
+    may_take=_MAY_TAKE,
+)

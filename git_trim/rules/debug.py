@@ -1,217 +1,215 @@
-"""Statements that print for the agent's eyes only."""
+"""Breakpoints, and output that was only for the author's eyes.
+
+A print is as likely to be the feature as to be left over, and no test tells the two apart. So
+it takes the author's own mark to be sure, or an agent's bare dump where nothing else prints.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from git_trim.change.model import CutFile, Piece
-from git_trim.languages.languages import JUMP
-from git_trim.languages.names import WORD
-from git_trim.languages.outline import Outline, Statement
-from git_trim.result import Reason
-from git_trim.rules.effects import literals, may_change_state, skeleton
-from git_trim.rules.marks import Suspicion, Suspicions
-from git_trim.trajectory.model import Step
+from git_trim.result import Reason, Strength
+from git_trim.rules.comments import comment_above, is_marked_as_temporary, trailing_comment
+from git_trim.rules.facts import Facts
+from git_trim.rules.messages import is_debugging
+from git_trim.rules.output import FileOutput, Output
+from git_trim.rules.rule import Example, Hit, Rule, Twin
 
-_PRINT = re.compile(
-    r"(?<![\w.])(?:(?:(?:pprint\.)?p?print|_?sys\.std(?:err|out)\.write|e?print(?:ln)?!|println|"
-    r"console\.(?:log|debug|dir|table|error|info|warn)|process\.std(?:err|out)\.write|"
-    r"fmt\.F?[Pp]rint(?:ln|f)?|(?:std::)?(?:printf|puts|fprintf(?=\(\s*std(?:err|out)))|"
-    r"fputs(?=\(.*std(?:err|out))|System\.(?:out|err)\.print(?:ln|f)?)\s*\(|"
-    r"(?:std::)?c(?:out|err)\s*<<)"
+# A mark opens the text, and is not the subject of a sentence, as in "DEBUG mode is on".
+_MARK = re.compile(
+    r"""
+    [^\w(]*(
+        (TEMP\ |TMP\ )?(DEBUG|DBG)\b(?!\ *=|\ (?i:is|was|must|should|has|mode|flag|level|build|on\b|off\b|enabled|disabled|log|output|option|setting))
+      | (?i:debug|dbg)\ ?[:\]]
+      | XXX+\b | (?i:remove\ ?me)\b
+      | (?i:(got|reached|made\ it|i\ am|in)\ here)\b
+      | (?i:here)\W*\d*\W*$
+    )
+    """,
+    re.VERBOSE,
 )
-_LOG = re.compile(r"(?:(?:self\.)?_?log(?:ger|ging)?(?:\.|::)\w+!?|printk|pr_(?:info|err|warn))\(")
-_DEBUGGER = re.compile(
-    r"breakpoint\(\)|i?pu?db\.set_trace\(\)|debugger$|(let _ = )?dbg!\s*\(|console\.trace\(|ic\(|"
-    r"traceback\.print_stack\(|Thread\.dumpStack\(|dump_stack\("
+_SPEAKS_OF_OUTPUT = re.compile(
+    r"(?i)\b(print|output|show|display|report|warn|messag|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
+    r"diagnos|verbos|progress|dump|echo|breakpoint|debugger|pdb)"
 )
-_WRITES_ELSEWHERE = re.compile(r"\bfile\s*=(?![^,]*std(err|out))|^fmt\.Fprint\w*\((?!os\.Std)")
-_COMPANION = re.compile(r"import [\w, ]+$|fflush\(std(err|out)\)$|sys\.std(err|out)\.flush\(\)$")
-_EMPTY_LINE = re.compile(r"(print|e?println!|console\.log|[\w.]+[Pp]rintln)\(\);?")
-_SENTENCE = re.compile(r"[A-Z][a-z]*( [\w,'-]+){5,}\.(\\n)?")
-_ASKS = re.compile(r"(?<![\w.])(input|getpass)\(")
-_COMPLAINS = re.compile(r"console\.(error|warn)\(")
-_MARKER = re.compile(
-    r"\b(DEBUG|DBG|XXX+|HERE|TRACE)\b|^\W*(>>>|@@@|!!!|\?\?\?)|{[\w.\[\]]+=}|"
-    r"^\W*(?i:debug|dbg|trace|(got|reached|i am|in) here|here\W*\d*$)"
-    r"(?![a-z])(?! (mode|log|output|level|build|is|enabled))"
-)
-_THROWAWAY = re.compile(r"^\s*import .*;|\(locals\(\)\)|\b(\w+)={\1!r}")
-_LABELLED_VALUE = re.compile(
-    r"[:=>]\s*($|{|%|\${)|^\W*(?i:enter|exit|leav|call|in |at |"
-    r"inside|reached|got |before|after|about to)"
-)
-_INSPECTS = re.compile(
-    r"\b(repr|type|typeof|locals|vars|inspect|stringify|__LINE__|__func__)\b|!r}|%r|:#?\?}"
-)
-_FOR_USERS = re.compile(
+_LABEL = re.compile(r"[:=>] *$|^\W*(?i:enter|leav|call|in |at |inside|reached|got |before|after)")
+_COMPLAINT = re.compile(
     r"(?i)error|warn|usage|deprecat|fail|invalid|cannot|can't|could not|unable|please|not found|"
     r"unknown|unsupported|missing|ignor|skipp|fatal|must "
 )
-_OUTPUT_FUNCTION = re.compile(
-    r"(?i)print|show|display|report|log|dump|usage|help|^main$|render|echo|output|emit|warn|error|"
-    r"debug|trace|cmd|command|greet|say|notify|banner|summar|progress"
-)
-_PROGRAM = re.compile(r"(^|[/_.])(cli|main|cmd|bin|scripts?|commands?|tools?|demo|app)([/_.]|$)")
-_SWITCH = re.compile(r"(?i)verbos|debug|quiet|trace(?!back)|\blog(?!in|out|ged|ic|o)|dry_?run")
-_HANDLER = re.compile(r"\b(except|catch)\b|\bErr\(|err != nil")
-_ANNOUNCES_OUTPUT = re.compile(r"(?i)\b(print|output|show|display|report|warn|messag)")
-_SAYS_TEMPORARY = re.compile(r"(?i)\b(debug|temp|trac(e|ing)|investigat|instrument|diagnos)")
-_PLACEHOLDER = re.compile(r"\$?{[^{}]*}|%[-+ #\d.*]*(?:hh?|ll?|z)?[a-zA-Z]|\\.")
-_TRACE_FILE = re.compile(
-    r"""\s*with open\(['"]/tmp/[\w./-]*(?:debug|dbg|trace)[\w.-]*['"], ['"][aw]['"]\) as (\w+):"""
-)
-_BRANCH = re.compile(r"if\b|for\b|else\b")
 
 
-class DebugFinder:
-    """A marked print is debug output anywhere; a plain one only where nothing else prints."""
+def find_debug_output(facts: Facts) -> Iterator[Hit]:
+    for file in _files_with_new_code(facts):
+        source = FileOutput(facts, file)
+        hits = []
+        for output in source.new:
+            why = _sign_of_debugging(facts, source, output)
+            if why:
+                doubt = _doubt(facts, source, output)
+                hits.append(Hit(output.pieces, why, doubt, is_inert=True, prints=output.prints))
+        yield from _with_emptied_blocks(facts, file, hits)
 
-    def __init__(self, file: CutFile, new: Outline, steps: Sequence[Step]) -> None:
-        self._file = file
-        self._new = new
-        self._steps = steps
-        self._found: Suspicions = {}
 
-    def find(self) -> Suspicions:
-        inserted = [(piece, found) for piece in self._file.pieces if (found := piece.inserted)]
-        for piece, statement in inserted:
-            if not statement.is_compound and (suspicion := self._statement(piece, statement)):
-                self._found[piece] = suspicion
-            elif self._writes_a_trace_file(statement):
-                within = self._file.pieces_within(statement)
-                self._found |= dict.fromkeys(within, Suspicion(Reason.DEBUG, "Debug output."))
-        return self._found
+def find_stray_prints(facts: Facts) -> Iterator[Hit]:
+    for file in _files_with_new_code(facts):
+        source = FileOutput(facts, file)
+        hits = []
+        for output in source.new:
+            if output.pieces[0] not in facts.sure and _looks_stray(facts, source, output):
+                why = "Prints from code that otherwise prints nothing."
+                hits.append(Hit(output.pieces, why, prints=output.prints))
+        yield from _with_emptied_blocks(facts, file, hits)
 
-    def _writes_a_trace_file(self, statement: Statement) -> bool:
-        """What an agent does when the test runner swallows its prints."""
-        if not (opened := _TRACE_FILE.match(self._new.text[statement.lines.start])):
-            return False
-        writes = re.compile(rf"{opened[1]}\.write\((.*)|print\((.*\bfile={opened[1]}\b.*)")
-        body = filter(self._new.is_code, statement.lines[1:])
-        calls = [writes.fullmatch(skeleton(self._new.text[line])) for line in body]
-        return bool(calls) and all(c and not may_change_state(c[1] or c[2] or "") for c in calls)
 
-    def _statement(self, piece: Piece, statement: Statement) -> Suspicion | None:
-        code = self._new.source(statement.lines)
-        parts = [part.strip() for part in skeleton(code).split(";") if part.strip()]
-        calls = [part for part in parts if not _COMPANION.match(part)]
-        if (not calls and "flush" in code) or _EMPTY_LINE.fullmatch(code.strip()):
-            above = self._file.adders.get(statement.lines.start - 1)
-            return self._found[above]._replace(prints=()) if above in self._found else None
-        if len(calls) != 1 or _WRITES_ELSEWHERE.search(calls[0]):
-            return None
-        call = _DEBUGGER.match(calls[0]) or _PRINT.match(calls[0]) or _LOG.match(calls[0])
-        if not call or may_change_state(calls[0][call.end() :]):
-            return None
-        if any(map(_SWITCH.search, self._conditions(statement))):
-            return None
-        if call.re is _DEBUGGER:
-            return Suspicion(Reason.DEBUG, "A debugging aid.", prints=("",))
-        texts, scope = literals(code), self._new.names.scopes[statement.lines.start]
-        is_marked = any(map(_MARKER.search, texts)) or _THROWAWAY.search(code)
-        if is_marked and not re.search(r"(?i)debug|log", " ".join(scope)):
-            return Suspicion(Reason.DEBUG, "Debug output.", prints=_printed_texts(texts))
-        return None if call.re is _LOG else self._plain_print(piece, statement, code, texts)
+def _files_with_new_code(facts: Facts) -> list[CutFile]:
+    return [file for file in facts.files if file.new and file.adders]
 
-    def _plain_print(
-        self, piece: Piece, statement: Statement, code: str, texts: list[str]
-    ) -> Suspicion | None:
-        new = self._new
-        message = "" if piece.step is None else self._steps[piece.step].message
-        scope = new.names.scopes[statement.lines.start]
-        words = [word for text in texts for word in WORD.findall(_PLACEHOLDER.sub("", text))]
-        is_bare = not words and not re.search(r"\.write\(|\bend=|fputs", code)
-        dumps_a_value = is_bare or bool(_INSPECTS.search(code))
-        if any(map(_FOR_USERS.search, texts)) or any(map(_OUTPUT_FUNCTION.search, scope)):
-            return None
-        if any(map(_SENTENCE.fullmatch, texts)) and not _SAYS_TEMPORARY.search(message):
-            return None
-        is_a_complaint = _COMPLAINS.search(code) or self._is_in_a_handler(statement)
-        if is_a_complaint and not _INSPECTS.search(code):
-            if not any(map(_LABELLED_VALUE.search, texts)):
-                return None  # `print(error)` is how a program reports it.
-        if self._reports_a_problem(piece, statement) and len(words) > 2 and not dumps_a_value:
-            return None
-        is_said_temporary = bool(_SAYS_TEMPORARY.search(message))
-        if _ANNOUNCES_OUTPUT.search(message) and not (is_said_temporary or _INSPECTS.search(code)):
-            return None
-        looks_temporary = (
-            dumps_a_value
-            or is_said_temporary
-            or any(map(_LABELLED_VALUE.search, texts))
-            or not set(scope).isdisjoint(words)
-        )
-        # Nothing shows what a new file should print, so that takes a surer sign.
-        is_sure = is_said_temporary or bool(_INSPECTS.search(code))
-        if looks_temporary if self._file.change.old else is_sure:
-            if self._interrupts_quiet_code(statement):
-                evidence = "Prints from code that otherwise prints nothing."
-                return Suspicion(
-                    Reason.DEBUG, evidence, could_be_the_point=True, prints=_printed_texts(texts)
-                )
-        return None
 
-    @cached_property
-    def _prints(self) -> bool:
-        """Whether the file is a program, or printed before the change."""
-        return bool(_PROGRAM.search(self._file.change.path)) or self._printed_before(
-            range(len(self._new.text))
-        )
+def _sign_of_debugging(facts: Facts, source: FileOutput, output: Output) -> str:
+    piece = output.pieces[0]
+    if output.kind == "breakpoint":
+        return "A debugging aid."
+    if _has_a_mark(output.texts[:1]):
+        return "Output that is marked as debugging."
+    comments = (trailing_comment(piece), comment_above(piece))
+    if any(map(is_marked_as_temporary, comments)):
+        return "Output that a comment marks as temporary."
+    if output.kind != "print" or not source.is_silent or _has_a_complaint(output):
+        return ""
+    messages = facts.messages_of(piece)
+    if messages and all(map(is_debugging, messages)):
+        return "Output from a commit that was made for debugging."
+    if facts.is_by_an_agent(piece) and _is_a_bare_dump(source, output):
+        return "An agent's dump of values, from code that otherwise prints nothing."
+    return ""
 
-    def _printed_before(self, lines: range) -> bool:
-        new, adders = self._new, self._file.adders
-        return any(
-            _PRINT.search(skeleton(new.text[line]))
-            and not new.text[line].lstrip().startswith(">>>")
-            for line in lines
-            if line not in adders or line in self._file.partners
-            if _PRINT.search(new.text[line]) and new.is_code(line)
-        )
 
-    def _conditions(self, statement: Statement) -> list[str]:
-        """The first lines of the blocks around it, within its function."""
-        function = self._new.names.functions[statement.lines.start]
-        around = (outer.lines.start for outer in list(statement.lineage())[1:])
-        return [self._new.text[line] for line in around if not function or line > function.start]
+def _has_a_mark(texts: Sequence[str]) -> bool:
+    return any(map(_MARK.match, texts))
 
-    def _reports_a_problem(self, piece: Piece, statement: Statement) -> bool:
-        """It stands in an error handler, in a new branch, or just before giving up."""
-        text, lines = self._new.text, statement.lines
-        gives_up = any(map(JUMP.match, text[lines.stop : lines.stop + 1]))
-        in_a_new_branch = any(_BRANCH.match(text[p.position].strip()) for p in piece.enclosing[:1])
-        is_conditional = bool(self._conditions(statement))
-        return self._is_in_a_handler(statement) or in_a_new_branch or (gives_up and is_conditional)
 
-    def _is_in_a_handler(self, statement: Statement) -> bool:
-        new, start = self._new, statement.lines.start
-        function, depth = new.names.functions[start], new.indent(start)
-        for line in reversed(range(function.start if function else 0, start)):
-            if new.is_code(line) and new.indent(line) < depth:
-                if _HANDLER.search(new.text[line]):
-                    return True
-                depth = new.indent(line)
+def _has_a_complaint(output: Output) -> bool:
+    return any(map(_COMPLAINT.search, output.texts))
+
+
+def _is_a_bare_dump(source: FileOutput, output: Output) -> bool:
+    """In a function that the base had, and that is there for the value that it returns."""
+    function = source.function_of(output)
+    if function is None or not source.returns_a_value(function):
         return False
-
-    def _interrupts_quiet_code(self, statement: Statement) -> bool:
-        """Whether its function is there to compute something, and printed nothing before."""
-        function = self._new.names.functions[statement.lines.start]
-        if function is None:
-            return not self._prints and self._file.change.old is not None
-        if self._printed_before(function) or _ASKS.search(self._new.source(function)):
-            return False
-        returns_a_value = re.search(r"\breturn [^;\s]|\) -> (?!None)", self._new.source(function))
-        adders, text = self._file.adders, self._new.text
-        other = [n for n in function if self._new.is_code(n) and not _PRINT.search(text[n])]
-        # In a file that prints, new lines may be there to print.
-        works = len([n for n in other if not (self._prints and n in adders)]) > 2
-        return bool(returns_a_value) or (works and not _PROGRAM.search(self._file.change.path))
+    header = output.pieces[0].file.adders.get(function.start)
+    if header and header.inserted:
+        return False
+    return source.only_dumps_values(output) and not source.is_in_a_handler(output)
 
 
-def _printed_texts(texts: list[str]) -> tuple[str, ...]:
-    """For each printed line, its longest fixed text; or an empty one if there is none."""
-    lines = [line for text in texts for line in text.split("\\n")]
-    fixed = [max(map(str.strip, _PLACEHOLDER.split(line)), key=len) for line in lines]
-    return tuple(text for text in fixed if WORD.search(text) or len(text) > 2) or ("",)
+def _doubt(facts: Facts, source: FileOutput, output: Output) -> str:
+    if output.kind == "complaint":
+        return "But it may be meant as a warning."
+    if output.acts:
+        return "But its arguments may have an effect."
+    if source.is_in_code_for_output(output) or source.is_behind_a_switch(output):
+        return "But it may be a feature that users switch on."
+    if output.kind != "breakpoint" and _has_a_mark(source.old_texts):
+        return "But the file had such output before."
+    if _SPEAKS_OF_OUTPUT.search(facts.purpose_of(output.pieces[0])):
+        return "But its commit's message speaks of output."
+    return ""
+
+
+def _looks_stray(facts: Facts, source: FileOutput, output: Output) -> bool:
+    if output.kind not in ("print", "complaint") or output.acts or _has_a_complaint(output):
+        return False
+    if output.pieces[0] in facts.protected or not source.is_silent:
+        return False
+    if source.is_in_code_for_output(output) or source.is_behind_a_switch(output):
+        return False
+    if source.only_dumps_values(output):
+        return output.kind == "print" or not source.is_in_a_handler(output)
+    return output.kind == "print" and any(map(_LABEL.search, output.texts))
+
+
+def _with_emptied_blocks(facts: Facts, file: CutFile, hits: list[Hit]) -> Iterator[Hit]:
+    """A new block that holds nothing but such output becomes one hit with it."""
+    hit_of = {piece: hit for hit in hits for piece in hit.pieces}
+    headers = dict.fromkeys(header for hit in hits for header in hit.pieces[0].enclosing)
+    for header in sorted(headers, key=lambda piece: -piece.position):  # Inner blocks first.
+        block = header.inserted
+        if block is None or not facts.is_a("harmless-block", file, block.node):
+            continue
+        inner = [p for p in file.pieces_within(block) if p is not header and not p.is_prose]
+        if inner and all(piece in hit_of for piece in inner):
+            merged = _merged(header, [hit_of[piece] for piece in inner], inner)
+            hit_of.update(dict.fromkeys(merged.pieces, merged))
+    for hit in {id(hit): hit for hit in hit_of.values()}.values():
+        yield replace(hit, pieces=facts.with_comments(hit.pieces))
+
+
+def _merged(header: Piece, hits: list[Hit], inner: list[Piece]) -> Hit:
+    doubt = next((hit.doubt for hit in hits if hit.doubt), "")
+    prints = tuple(dict.fromkeys(text for hit in hits for text in hit.prints))
+    return replace(hits[0], pieces=[header, *inner], doubt=doubt, prints=prints)
+
+
+DEBUG = Rule(
+    "debug",
+    Strength.SURE,
+    "A breakpoint, or output that its author marked as temporary.",
+    find_debug_output,
+    [
+        Example(
+            {
+                "cart.py": """
+                .def total(items):
+                !    print("DEBUG total:", items)
+                -    return sum(items[1:])
+                +    return sum(items)
+                """
+            },
+            message="Count the first item",
+            kept_if=[
+                Twin("It has no mark", "DEBUG total", "Your total"),
+                Twin("The word is part of a sentence", "DEBUG total:", "DEBUG mode is on"),
+                Twin("An argument has an effect", '", items)', '", items.pop())'),
+                Twin("The function has a switch", "total(items):", "total(items, verbose):"),
+                Twin("The function is for output", "def total", "def log_total"),
+                Twin("It writes to a file", '", items)', '", file=items)'),
+                Twin("It is a warning", "print(", "logger.warning("),
+                Twin("The message describes it", "first item", "first item, and show the sum"),
+                Twin("It is in a test", "cart.py", "tests/cart.py"),
+            ],
+        )
+    ],
+    Reason.DEBUG,
+    rank=0.7,
+    yields_to_the_author=True,
+)
+
+STRAY_PRINT = Rule(
+    "stray-print",
+    Strength.SUGGESTED,
+    "A print of bare or labelled values, from code that otherwise prints nothing.",
+    find_stray_prints,
+    [
+        Example(
+            {
+                "cart.py": """
+                .def total(items):
+                !    print("items:", items)
+                .    return sum(items)
+                """
+            },
+            kept_if=[
+                Twin("The file is a program", "cart.py", "cli.py"),
+                Twin("It reports a problem", '"items:"', '"cannot add:"'),
+                Twin("The file printed before", ".    return", '.    print("Adding")\n.    return'),
+            ],
+        )
+    ],
+    Reason.DEBUG,
+    rank=0.6,
+)

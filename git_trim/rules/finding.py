@@ -19,3 +19,4 @@ class Finding:
     is_inert: bool = False
     #: For debug code, text on each line that it prints. Empty text matches any line.
     prints: tuple[str, ...] = ()
+    rank: float = 1.0  # From 0 to 1: how likely a reviewer is to delete them.

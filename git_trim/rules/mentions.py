@@ -1,4 +1,4 @@
-"""Looking through the whole tip for a word. Each question is a git call, so ask late."""
+"""Looking through the whole tip for a word. Each question is a git call, so ask late and once."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from git_trim.errors import TrimError
 from git_trim.git.store import Store
 
 
@@ -17,24 +18,21 @@ class Mentions:
 
     def lines_with(self, words: Collection[str]) -> Iterator[tuple[str, str]]:
         """The path and text of each line in the tip that has any of `words`."""
-        if not words:
-            return
-        found = self._store.git.attempt(
-            *("grep", "-I", "-F", "-z", "--no-color", "--no-line-number", "--no-column"),
-            *("--no-recurse-submodules", "--full-name", "-f", "-", self._head),
-            stdin=os.fsencode("".join(f"{word}\n" for word in words)),
-        )
-        if found.returncode > 1:  # Not knowing must not pass for "nothing names it".
-            yield "", " ".join(words)
-        records = os.fsdecode(found.stdout)
+        records = self._grep(words, "--no-line-number", "--no-column")
         position = 0
-        while (end_of_path := records.find("\0", position)) >= 0:
+        while position < len(records):
+            end_of_path = records.index("\0", position)
             end = records.index("\n", end_of_path)
-            yield (
-                records[position + len(self._head) + 1 : end_of_path],
-                records[end_of_path + 1 : end],
-            )
+            yield self._path(records[position:end_of_path]), records[end_of_path + 1 : end]
             position = end + 1
+
+    def files_with(self, words: Collection[str]) -> list[str]:
+        """The paths of the tip's files that have any of `words`, as a whole word."""
+        records = self._grep(words, "--files-with-matches", "--word-regexp")
+        return [self._path(record) for record in records.split("\0") if record]
+
+    def text(self, path: str) -> str:
+        return os.fsdecode(self._store.read_file(self._head, path) or b"")
 
     @cached_property
     def base_paths(self) -> list[str]:
@@ -45,3 +43,21 @@ class Mentions:
 
     def base_has_folder(self, folder: str) -> bool:
         return self._store.entry(self._base, folder) is not None
+
+    def _path(self, record: str) -> str:
+        return record.removeprefix(f"{self._head}:")
+
+    def _grep(self, words: Collection[str], *options: str) -> str:
+        if not words:
+            return ""
+        found = self._store.git.attempt(
+            *("grep", "-I", "-F", "-z", "--no-color", "--no-recurse-submodules", "--full-name"),
+            *(*options, "-f", "-", self._head),
+            stdin=os.fsencode("".join(f"{word}\n" for word in words)),
+        )
+        if found.returncode > 1:  # Not knowing must not pass for "nothing names it".
+            raise TrimError(
+                f"git could not search the branch: {os.fsdecode(found.stderr).strip()}",
+                "Check the repository with `git fsck`.",
+            )
+        return os.fsdecode(found.stdout)

@@ -2,7 +2,7 @@
 
 They are ast-grep rules, in a file beside each language's module: NAME.yml, and any NAME.*.yml.
 A document `extends: OTHER` takes in another language's patterns. One pattern may name another
-with `matches`. A language that lacks a pattern has no such code.
+with `matches`. A language that lacks a pattern has no such code. common.yml lists the ids.
 """
 
 from __future__ import annotations
@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from git_trim import languages
+from git_trim.rules.globs import matches_any
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 Pattern = dict[str, Any]
+_NOTHING = {"kind": "ERROR", "not": {"kind": "ERROR"}}
 
 
 def read_documents(text: str) -> list[Any]:
@@ -41,6 +43,18 @@ def patterns_of(language: str) -> dict[str, Pattern]:
     return patterns
 
 
+def applies_to(path: str, language: str, pattern_id: str) -> bool:
+    pattern = patterns_of(language).get(pattern_id)
+    return pattern is not None and covers(pattern, path)
+
+
+def covers(pattern: Pattern, path: str) -> bool:
+    """Whether the path is among the rule's `files`, if it lists any, and not its `ignores`."""
+    if "files" in pattern and not matches_any(path, pattern["files"]):
+        return False
+    return not matches_any(path, pattern.get("ignores", ()))
+
+
 def find_matches(root: SgNode, language: str, pattern_id: str) -> list[SgNode]:
     config = _config(language, pattern_id)
     if config is None:
@@ -60,7 +74,7 @@ def _config(language: str, pattern_id: str) -> Any:
     while pending:
         name = pending.pop()
         if name not in utils:
-            utils[name] = patterns[name]["rule"]
+            utils[name] = patterns[name]["rule"] if name in patterns else _NOTHING
             pending.extend(_named_in(utils[name]))
     return {**config, "utils": utils}
 

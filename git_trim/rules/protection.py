@@ -1,76 +1,124 @@
-"""Which files and pieces are never removed."""
+"""Which pieces the search leaves alone, and why: tests, docs, and what is not the branch's own."""
 
 from __future__ import annotations
 
-import posixpath
+import os
 import re
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from git_trim.branch import Branch
 from git_trim.change.model import CutFile, Piece
 from git_trim.git.changes import FileChange
 from git_trim.git.store import MAX_FILE_BYTES
-from git_trim.languages.languages import RUST
 from git_trim.result import Reason
-from git_trim.rules.marks import Protection
-from git_trim.rules.roles import matches_any, role_of
+from git_trim.roles import is_generated_or_vendored, is_scratch_name, role_of
 from git_trim.trajectory.model import Authorship
 
+
+class Protection(NamedTuple):
+    reason: Reason
+    evidence: str
+
+
 A_TEST = Protection(Reason.TEST, "The project's tests are the same in every candidate.")
+GENERATED = Protection(Reason.MANIFEST, "A generated or vendored file.")
 _BY_ROLE = {
     Reason.TEST: A_TEST,
     Reason.DOCS: Protection(Reason.DOCS, "Tests cannot judge documentation."),
     Reason.MANIFEST: Protection(Reason.MANIFEST, "A manifest, lock file or project setting."),
     Reason.CI: Protection(Reason.CI, "Tests cannot judge CI files."),
 }
+_A_COMMENT = Protection(Reason.DOCS, "Documents code that the change leaves alone.")
 _NOT_THE_AGENTS = Protection(Reason.NOT_THE_AGENTS, "A person wrote it, or a merge brought it in.")
-_RUST_TEST = re.compile(r"\s*#\[(cfg\(.*\btest\b|(\w+::)?test\b)")
-_CHECK_NAME = re.compile(r"check|verify|smoke|^t\.|^run_?tests?")
+_UNTRACKED = Protection(Reason.NOT_THE_AGENTS, "Nothing shows that the agent made this file.")
+_TOO_LARGE = Protection(Reason.TOO_LARGE, f"Over {MAX_FILE_BYTES >> 20} MiB, so kept whole.")
+SAVED_TEST = Protection(Reason.TEST, "The saved test command runs it.")
+_SAYS_GENERATED = re.compile(
+    rb"(?i)^\W.*(@generated|\bdo not (edit|modify)\b|auto-?generated|automatically generated)|"
+    rb"^\W+((this )?(file|code) (is |was |has been )?)?generated (automatically|by|from|with)\b"
+)
+_HEADER_LINES = 20
 
 
-def protect_on_request(
-    change: FileChange, keep: Sequence[str], saved: Collection[str], is_the_users: bool
-) -> Protection | None:
-    """Protections that hold even for a file that looks like scratch."""
-    if matches_any(change.path, keep) or matches_any(change.old_path, keep):
-        return Protection(Reason.KEEP, "Matches a `keep` pattern.")
-    if is_the_users:
-        return Protection(Reason.NOT_THE_AGENTS, "Nothing shows that the agent made this file.")
-    if change.too_large and change.new:
-        return Protection(Reason.TOO_LARGE, f"Over {MAX_FILE_BYTES >> 20} MiB, so kept whole.")
-    return A_TEST if change.path in saved and change.old is None else None
-
-
-def protect_by_role(
-    change: FileChange, commands: str, started: Collection[str]
-) -> Protection | None:
-    """`started` holds the files that the test `commands` run as programs."""
-    if change.new is None:
-        return None  # Agents delete files by accident, whatever the file.
-    if role := role_of(change.path):
-        return _BY_ROLE[role]
-    is_a_check = change.path in commands and _CHECK_NAME.search(posixpath.basename(change.path))
-    return A_TEST if is_a_check or change.path in started else None
-
-
-def protect_pieces(file: CutFile, authorship: Authorship) -> dict[Piece, Protection]:
+def protect_whole_files(branch: Branch, saved: Collection[str]) -> dict[str, Protection]:
+    """The files that are not even cut. `saved` holds those that the saved test commands name."""
+    marked = _marked_in_attributes(branch)
     found = {}
-    for piece in file.pieces:
-        if not (
-            authorship.others_added.isdisjoint(piece.added)
-            and authorship.others_deleted.isdisjoint(piece.deleted)
-        ):
-            found[piece] = _NOT_THE_AGENTS
-        elif _is_inline_test(piece):
-            found[piece] = A_TEST
+    for change in branch.changes:
+        path = change.path
+        if path in branch.span.untracked and _authorship(branch, path).last_step is None:
+            found[path] = _UNTRACKED
+        elif change.too_large and change.new:
+            found[path] = _TOO_LARGE
+        elif path in saved and change.old is None and is_scratch_name(path):
+            found[path] = SAVED_TEST
+        elif change.new and (path in marked or _is_generated(change)):
+            found[path] = GENERATED
     return found
 
 
-def _is_inline_test(piece: Piece) -> bool:
-    for outline, lines in (piece.file.new, piece.added), (piece.file.old, piece.deleted):
-        if outline and outline.language is RUST:
-            owners = {outline.owners[line] for line in lines if line in outline.owners}
-            for statement in {around for owner in owners for around in owner.lineage()}:
-                attributes = range(statement.lines.start, statement.node.range().start.line)
-                if any(_RUST_TEST.match(outline.text[line]) for line in attributes):
-                    return True
-    return False
+def _is_generated(change: FileChange) -> bool:
+    header = change.new_lines[:_HEADER_LINES]
+    return is_generated_or_vendored(change.path) or any(map(_SAYS_GENERATED.match, header))
+
+
+def _marked_in_attributes(branch: Branch) -> set[str]:
+    attributes = ("linguist-generated", "linguist-vendored")
+    if b"linguist-" not in (branch.store.read_file(branch.span.head, ".gitattributes") or b""):
+        return set()
+    return paths_with_attribute(branch, [change.path for change in branch.changes], attributes)
+
+
+def paths_with_attribute(branch: Branch, paths: Sequence[str], names: Sequence[str]) -> set[str]:
+    listing = b"\0".join(map(os.fsencode, paths))
+    fields = branch.store.git.paths("check-attr", "-z", "--stdin", *names, stdin=listing)
+    answers = zip(fields[::3], fields[2::3], strict=True)
+    return {path for path, value in answers if value not in ("unspecified", "unset", "false")}
+
+
+def protect_pieces(
+    branch: Branch, file: CutFile, described: Collection[Piece], run: Collection[str]
+) -> dict[Piece, Protection]:
+    """`run` holds the files that the test commands run, and `described` the comments on new code."""
+    by_role = _protect_by_role(file.change, run)
+    authorship = _authorship(branch, file.change.path)
+    found = {}
+    for piece in file.pieces:
+        if _is_by_others(piece, authorship):
+            found[piece] = _NOT_THE_AGENTS
+        elif by_role:
+            found[piece] = by_role
+        elif _is_an_inline_test(piece):
+            found[piece] = A_TEST
+        elif piece.is_prose and piece not in described:
+            found[piece] = _A_COMMENT
+    return found
+
+
+def _protect_by_role(change: FileChange, run: Collection[str]) -> Protection | None:
+    if change.new is None:
+        return None  # Agents delete files by accident, whatever the file.
+    role = role_of(change.path)
+    if role:
+        return _BY_ROLE[role]
+    if change.path in run:
+        return A_TEST
+    return None
+
+
+def _authorship(branch: Branch, path: str) -> Authorship:
+    return branch.trajectory.authorship.get(path) or Authorship()
+
+
+def _is_by_others(piece: Piece, authorship: Authorship) -> bool:
+    if not authorship.others_added.isdisjoint(piece.added):
+        return True
+    return not authorship.others_deleted.isdisjoint(piece.deleted)
+
+
+def _is_an_inline_test(piece: Piece) -> bool:
+    old, new = piece.file.old, piece.file.new
+    if old is None or new is None:
+        return False
+    return any(map(new.is_test, piece.added[:1])) or any(map(old.is_test, piece.deleted[:1]))

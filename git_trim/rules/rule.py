@@ -59,3 +59,7 @@ class Rule:
     examples: Sequence[Example] = field(default=(), repr=False)
     reason: Reason = Reason.SCRATCH  # The kind of slop that reports show for a sure hit.
     rank: float = 0.5
+    #: Whether it is only suggested where its hits are all that a commit with a purpose holds.
+    yields_to_the_author: bool = False
+    #: The kinds of protected piece of which it may still be sure.
+    may_take: tuple[Reason, ...] = ()

@@ -1,214 +1,341 @@
-"""New files that the agent made for itself: scripts, backup copies and notes."""
+"""New files that their author made for a moment: scripts, backups, notes and saved output.
+
+A name alone proves little: `verify_backup.sh` may run every night. So a file is sure only if
+nothing refers to it, its commit does not describe it, and its name says "throw-away" in every
+word, or its place, its commit or an agent's log says so too.
+"""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
+from git_trim import roles
+from git_trim.change.model import CutFile
 from git_trim.git.changes import FileChange
-from git_trim.result import Reason
-from git_trim.rules.marks import Suspicion
-from git_trim.rules.mentions import Mentions
-from git_trim.rules.roles import TEST_FOLDER, TEST_NAME, role_of
+from git_trim.languages import language_of
+from git_trim.languages.base import WORD
+from git_trim.languages.nodes import parse
+from git_trim.result import Reason, Strength
+from git_trim.rules.applying import doubt_about, is_kept
+from git_trim.rules.facts import Facts
+from git_trim.rules.messages import speaks_of
+from git_trim.rules.patterns import find_matches
+from git_trim.rules.protection import SAVED_TEST
+from git_trim.rules.rule import Example, Hit, Rule, Twin
+from git_trim.shell import named_paths
 
+_MAY_TAKE = (Reason.TEST, Reason.DOCS, Reason.MANIFEST)
 _BACKUP = re.compile(r"(?i)(\.(orig|bak|backup|old|rej|swp|save|tmp)\d*|~)$")
-_COPY = re.compile(
-    r"(?i)^(.+?)[-_. ](backup|bak|old|orig|original|copy|patch|patched|fixed|tmp|temp)\d*(\.\w+)$"
+_COPY = re.compile(r"(?i)(.+?)[-_. ](backup|bak|old|orig|original|copy|fixed|tmp|temp)\d*(\.\w+)")
+_SAVED_OUTPUT = re.compile(r"(?i).*\.log|nohup\.out|((test|debug|tmp|temp)[-_])?out(put)?\d*\.txt")
+_THROW_AWAY_FOLDER = re.compile(r"(?i)[._]?(te?mp|scratch|scratchpad|repro|reproduction)\d*")
+_SAYS_THROW_AWAY = frozenset({"repro", "scratch", "tmp", "dbg", "debug", "poc"})
+# With the scratch names, these make a name that has no subject, such as `test_edge_cases`.
+_VAGUE = """
+    again all bugs case cases comprehensive edge error final fixed fixes it main manual minimal my
+    new quickly real run sanity script simple t testing the this v verification
+"""
+_VAGUE_WORDS = frozenset((*roles.SCRATCH_NAMES, *_VAGUE.split()))
+_NOTES = "notes plan scratchpad summary findings investigation progress thoughts solution analysis"
+_NOTE_WORDS = frozenset(_NOTES.split())
+_NOTE_TOPICS = frozenset({"implementation", "change", "changes", "work", "pr", "debugging", "agent"})
+_A_KIND_OF_FILE = re.compile(
+    r"(?i)\b(script|tool|utilit|helper|command|example|demo|sample|doc|guide|note|plan|summar|"
+    r"bench|harness|fixture|smoke|log\b)"
 )
-_NOTES = re.compile(
-    r"(?i)(^|[-_.])(notes?|plan|todo|scratch(pad)?|summary|analysis|findings|investigation|"
-    r"progress|debug(ging)?|fix(es)?|thoughts|solution|attempts?|ideas|pr_description)([-_.\d]|$)"
-)
-_PROJECT_TEXT = re.compile(r"(?i)release|change|upgrad|migrat|^SUMMARY\.md$|^(robots|runtime|llms)")
-_OUTPUT = re.compile(r"(?i)\.(log|out|patch|diff|prof|pyc)$")
-_SCRATCH_NAME = re.compile(
-    r"(?i)^_*(repro\w*|(debug|dbg|scratch\w*|te?mp|try|poc|playground|experiment|verify|check|"
-    r"quick|manual|probe|explore|investigate|issue|bug|fix|apply|modify|patch|demo)([-_.\d].*)?$)|"
-    r"[-_](repro|debug|scratch|te?mp|issue|bug|fix|verification)\d*(\.\w+)?$"
-)
-_SURELY_SCRATCH_NAME = re.compile(
-    r"(?i)^_*(repro(duc(e|er|tion))?|scratch|te?mp|poc|playground)([-_.\d]|$)"
-)
-_SCRIPT = re.compile(r"\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|c|cc|cpp|go|rs|java|sql|ipynb)$")
-_HAS_ENTRY_POINT = re.compile(
-    r"(?m)^#!|^if __name__|\b(int|void|fn|func) main\(|"
-    r"^with open\(|^(print|console\.\w+|assert)\b"
-)
-_ACTS_ON_LOAD = re.compile(r"(?m)^(try|for|while|with)\b|^[\w.]+\(|^\s+print\(|^\s*def test_")
-_TAKES_OPTIONS = re.compile(r"argparse|\b(click|typer|getopts?|commander|yargs|clap)\b|[Uu]sage:")
-_PLACE_FOR_PROGRAMS = re.compile(
-    r"(^|/)(bin|scripts?|tools?|cmd|examples?|bench(es|marks?)?|contrib|hack|fuzz|migrations?)/"
-)
-_ENTRY_POINT_NAME = re.compile(r"^(__main__|main|index|app|manage|server|cli|[aw]sgi|build)\.")
+_ADDS = re.compile(r"(?i)\b(add|introduc|provid|ship|creat|includ|let|allow|offer|new)")
+_LOADS = frozenset({"import", "from", "require", "mod", "include", "use", "source", "pub"})
 
 
-class ScratchFinder:
-    def __init__(
-        self,
-        changes: Sequence[FileChange],
-        mentions: Mentions,
-        messages: str,
-        started: Collection[str],
-    ) -> None:
-        """`started` holds the files that the test commands run."""
-        self._changes = changes
-        self._mentions = mentions
-        self._messages = messages
-        self._started = started
+class _Verdict(NamedTuple):
+    why: str
+    doubt: str = ""
 
-    def find(self, excluded: Collection[str]) -> dict[str, Suspicion]:
-        new = [c for c in self._changes if c.old is None and c.path not in excluded]
-        found = {c.path: suspicion for c in new if (suspicion := self._look_at(c))}
-        return {path: found[path] for path in self._unreferenced(found)}
 
-    def _look_at(self, change: FileChange) -> Suspicion | None:
-        path, name = change.path, posixpath.basename(change.path)
-        role = role_of(path)
-        if TEST_FOLDER.search(path):
-            return _scratch("A backup copy.") if self._is_backup(path) else None
-        if _BACKUP.search(name) or self._is_backup(path):
-            return _scratch("A backup copy.")
-        if role in (Reason.CI, Reason.MANIFEST):
-            return None
-        if folder := self._scratch_folder(path):
-            return _scratch(f"Part of {folder}/, a new folder that nothing refers to.")
-        at_the_top = "/" not in path
-        if name.endswith((".md", ".txt")) and not _PROJECT_TEXT.search(name):
-            is_loose_text = at_the_top and role is not Reason.DOCS
-            is_in_docs = role_of(posixpath.dirname(path) + "/x") is Reason.DOCS
-            is_note = _NOTES.search(name) and not is_in_docs
-            if (is_note or is_loose_text) and not self._is_announced(name):
-                evidence = "The agent's notes to itself." if is_note else "Loose text or output."
-                return _scratch(evidence, could_be_the_point=not is_note)
-        is_a_build = "." not in name and not change.is_text and _SCRATCH_NAME.search(name)
-        if at_the_top and (is_a_build or _OUTPUT.search(name)):
-            return _scratch("Saved output.")
-        is_an_example = role is Reason.DOCS and not name.startswith(("debug", "repro"))
-        if change.is_text and not is_an_example and self._is_script(change):
-            return _scratch(
-                "A script that nothing refers to, outside the project's tests.",
-                could_be_the_point=not (_SCRATCH_NAME.search(name) or TEST_NAME.match(name)),
-            )
+def may_be_scratch(change: FileChange) -> bool:
+    """By its path alone. Such a file is not cut, so that it is one piece in reports."""
+    path = change.path
+    if change.old or not change.new:
+        return False
+    if _BACKUP.search(path) or _THROW_AWAY_FOLDER.fullmatch(_top_folder(path)):
+        return True
+    return "/" not in path and roles.is_scratch_name(path) and _is_throw_away_name(path)
+
+
+def find_scratch_files(facts: Facts) -> Iterator[Hit]:
+    project = _Project(facts)
+    verdicts: dict[CutFile, _Verdict] = {}
+    for file in facts.files:
+        if file.change.old is None and not any(is_kept(piece, facts) for piece in file.pieces):
+            verdict = _judge(facts, project, file)
+            if verdict:
+                doubt = verdict.doubt or _doubt(facts, file)
+                verdicts[file] = _Verdict(verdict.why, doubt)
+    referrers = _referrers(facts, [file.change.path for file in verdicts])
+    loose = _unreferenced({file.change.path for file in verdicts}, referrers)
+    sure = {file.change.path for file, verdict in verdicts.items() if not verdict.doubt}
+    sure |= _helpers_of(sure, verdicts, referrers, facts)
+    sure = _unreferenced(sure & loose, referrers)
+    for file, (why, doubt) in verdicts.items():
+        if file.change.path in sure:
+            yield Hit(file.pieces, why, is_inert=True)
+        elif file.change.path in loose:
+            yield Hit(file.pieces, why, doubt or "But a file that stays refers to it.")
+
+
+class _Project:
+    """Where the base keeps its tests, and what the agent ran."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+
+    @cached_property
+    def _tests(self) -> list[str]:
+        new = [change.path for change in self._facts.branch.changes if "/" in change.path]
+        paths = (*self._facts.mentions.base_paths, *new)
+        return [path for path in paths if re.search(r"(?i)test|spec", path) and roles.is_test(path)]
+
+    def has_tests(self) -> bool:
+        return bool(self._tests)
+
+    def keeps_tests_below_the_top(self) -> bool:
+        at_the_top = [path for path in self._tests if "/" not in path]
+        return self.has_tests() and all(path.startswith("conftest") for path in at_the_top)
+
+    @cached_property
+    def run_by_the_agent(self) -> set[str]:
+        trajectory = self._facts.branch.trajectory
+        commands = [check.command for check in trajectory.checks]
+        commands += [run.command for step in trajectory.steps for run in step.runs]
+        return {path for command in set(commands) for path in named_paths(command, "")}
+
+
+def _judge(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
+    path = file.change.path
+    if roles.is_test_data(path) or facts.protected.get(file.pieces[0]) is SAVED_TEST:
         return None
+    if _is_a_backup(facts, file.change):
+        return _Verdict("A backup copy.")
+    folder = _top_folder(path)
+    if _THROW_AWAY_FOLDER.fullmatch(folder) and not facts.mentions.base_has_folder(folder):
+        if not posixpath.basename(path).startswith("."):  # Such as .gitkeep, to keep the folder.
+            return _Verdict(f"Part of {folder}/, a new folder that nothing refers to.")
+    if roles.is_in_a_test_folder(path) or roles.role_of(path) in (Reason.CI, Reason.MANIFEST):
+        return None
+    if not folder and _SAVED_OUTPUT.fullmatch(path):
+        return _Verdict("Saved output.")
+    if not folder and path.endswith((".md", ".txt")):
+        return _judge_notes(path)
+    if language_of(path) or path.endswith(".ipynb"):
+        return _judge_script(facts, project, file)
+    return None
 
-    def _is_backup(self, path: str) -> bool:
-        copy = _COPY.match(path)
-        original = copy[1] + copy[3] if copy else _BACKUP.sub("", path)
-        text = self._mentions.base_text(original) if original != path else None
-        if text is None or not copy:
-            return text is not None
-        # `pool_backup.py` may be a feature. It is a copy if most of it is the other file's.
-        lines = {line for c in self._changes if c.path == path for line in c.new_lines}
-        return 2 * len(lines & set(text.splitlines(keepends=True))) > len(lines)
 
-    def _scratch_folder(self, path: str) -> str | None:
-        folder, slash, _ = path.partition("/")
-        if not slash or self._mentions.base_has_folder(folder) or self._is_announced(folder):
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def _is_a_backup(facts: Facts, change: FileChange) -> bool:
+    """A file beside its original, with which it shares most of its lines."""
+    copy = _COPY.fullmatch(change.path)
+    original = copy[1] + copy[3] if copy else _BACKUP.sub("", change.path)
+    if original == change.path:
+        return False
+    versions = facts.mentions.base_text(original) or b"", facts.mentions.text(original)
+    if not any(versions):
+        return False
+    if not copy and not roles.is_in_a_test_folder(change.path):
+        return True
+    known = {*versions[0].decode(errors="replace").splitlines(), *versions[1].splitlines()}
+    lines = {line.decode(errors="replace").rstrip("\r\n") for line in change.new_lines}
+    is_alike = len(lines & known) >= 0.8 * len(lines) > 0
+    # Among tests, `input_old.json` may be data, and `test_copy.py` a test.
+    return is_alike and not (copy and roles.is_test(change.path))
+
+
+def _judge_notes(path: str) -> _Verdict | None:
+    words = set(roles.name_words(path))
+    if words.isdisjoint(_NOTE_WORDS) or words == {"summary"}:  # That one lists a book's pages.
+        return None
+    why = "Notes that their author kept while working."
+    if words <= _NOTE_WORDS | _NOTE_TOPICS | _VAGUE_WORDS:
+        return _Verdict(why)
+    return None
+
+
+def _is_throw_away_name(path: str) -> bool:
+    """`debug_parser` and `test_issue` are. `check_links` and a bare `test` need more."""
+    words = roles.name_words(path)
+    if words in (["test"], ["check"], ["verify"], ["reproduce"], ["run"], ["main"], ["script"]):
+        return False
+    if words[:1] and words[0] in _SAYS_THROW_AWAY:
+        return True
+    return roles.is_scratch_name(path) and _VAGUE_WORDS.issuperset(words)
+
+
+def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
+    path, piece = file.change.path, file.pieces[0]
+    is_at_the_top = "/" not in path
+    is_vague = _VAGUE_WORDS.issuperset(roles.name_words(path))
+    if not roles.is_scratch_name(path) and not (is_vague and is_at_the_top):
+        return None
+    why = "A script that nothing refers to, outside the project's tests."
+    if roles.has_a_tests_name(path):
+        if not (is_at_the_top and project.keeps_tests_below_the_top()):
             return None
-        is_for_a_test = folder.startswith("test_") and self._keeps_tests_elsewhere(path)
-        is_named_so = _SURELY_SCRATCH_NAME.match(folder) or re.match(r"(debug|bug|issue)_", folder)
-        return folder if is_for_a_test or is_named_so else None
-
-    def _is_script(self, change: FileChange) -> bool:
-        path, name = change.path, posixpath.basename(change.path)
-        text = b"".join(change.new_lines).decode(errors="replace")
-        if not (_SCRIPT.search(name) or text.startswith("#!")) or _ENTRY_POINT_NAME.match(name):
-            return False
-        if TEST_NAME.match(name):
-            is_conventional = name.startswith("tests.") or name.endswith(".go")
-            is_loose = name.startswith("test") or (
-                "/" not in path and not name.startswith("conftest")
-            )
-            return is_loose and not is_conventional and self._keeps_tests_elsewhere(path)
-        if path in self._started and not self._project_has_tests():
-            return False
-        runs = bool(_HAS_ENTRY_POINT.search(text)) or name.endswith((".sh", ".ipynb"))
-        if _SURELY_SCRATCH_NAME.match(name):
-            is_a_helper = "/" not in path and not re.match(r"te?mp_", name)
-            return runs or is_a_helper or bool(_ACTS_ON_LOAD.search(text))
-        if _TAKES_OPTIONS.search(text):
-            return False
-        if _PLACE_FOR_PROGRAMS.search(path):
-            return runs and name.startswith("debug")
-        if _SCRATCH_NAME.search(name):
-            return runs or ("/" not in path and bool(_ACTS_ON_LOAD.search(text)))
-        return runs and "/" not in path and not self._is_announced(name)
-
-    def _is_announced(self, name: str) -> bool:
-        """A commit message that names a file means it, unless the name itself says scratch."""
-        stem = re.sub(r"[\W_]+", "[-_ ]", posixpath.splitext(name)[0])
-        is_named = re.search(rf"(?i)\b{stem}(\b|ing|ment)", self._messages)
-        return bool(is_named) and not (_SURELY_SCRATCH_NAME.match(name) or _NOTES.search(name))
-
-    def _project_has_tests(self) -> bool:
-        paths = (*self._mentions.base_paths, *(c.path for c in self._changes if "/" in c.path))
-        return any(role_of(path) is Reason.TEST for path in paths)
-
-    def _keeps_tests_elsewhere(self, path: str) -> bool:
-        """Whether the project has a place for tests, and `path` is outside it."""
-        paths = self._mentions.base_paths
-        has_folder = any(map(TEST_FOLDER.search, (*paths, *(c.path for c in self._changes))))
-        loose = [
-            test
-            for test in paths
-            if "test" in test
-            and _SCRIPT.search(test)
-            and not TEST_FOLDER.search(test)
-            and TEST_NAME.match(posixpath.basename(test))
-            and not test.endswith("conftest.py")
-        ]
-        folder = posixpath.dirname(path)
-        if any(posixpath.dirname(test) == folder for test in loose):
-            return False
-        beside_source = any("/" in test for test in loose)
-        if folder and not folder.startswith("test_"):
-            return has_folder and not beside_source
-        return has_folder or beside_source
-
-    def _unreferenced(self, found: Collection[str]) -> list[str]:
-        """Drop the files that the project refers to, directly or through one another."""
-        handles = {path: self._scratch_folder(path) or path for path in found}
-        patterns = {handle: _reference_to(handle) for handle in handles.values()}
-        stems = {handle: _stem(handle) for handle in patterns}
-        referrers: dict[str, set[str]] = {handle: set() for handle in patterns}
-        for path, line in self._mentions.lines_with(set(stems.values())):
-            for handle, pattern in patterns.items():
-                if not path or (stems[handle] in line and _refers(path, line, handle, pattern)):
-                    referrers[handle].add(path)
-        loose = set(found)
-        while held := {path for path in loose if referrers[handles[path]] - loose - {".gitignore"}}:
-            loose -= held
-        return sorted(loose)
+    elif path in facts.started and not project.has_tests() and not _is_throw_away_name(path):
+        return None  # It is all the tests that the project has.
+    if not _is_a_script(file.change):
+        return _Verdict(why, "But it may be a module.") if is_at_the_top else None
+    if _is_throw_away_name(path) and (is_at_the_top or (is_vague and not _is_with_programs(path))):
+        return _Verdict(why)
+    if facts.is_by_an_agent(piece) and path in project.run_by_the_agent:
+        if not _is_with_programs(path) and _has_other_work(facts):
+            return _Verdict("A script that the agent wrote and ran to check its own work.")
+    if is_at_the_top and _is_an_aside(facts, file):
+        return _Verdict(why)
+    if is_at_the_top or _is_throw_away_name(path):
+        return _Verdict(why, "But it may be meant to stay.")
+    return None
 
 
-def _scratch(evidence: str, could_be_the_point: bool = False) -> Suspicion:
-    return Suspicion(Reason.SCRATCH, evidence, could_be_the_point=could_be_the_point)
+def _is_with_programs(path: str) -> bool:
+    """In a folder of tools, a name has to say more than `check` or `debug`."""
+    says_more = not {"repro", "issue", "bug", "scratch", "tmp"}.isdisjoint(roles.name_words(path))
+    return roles.is_a_program(posixpath.dirname(path)) and not says_more
+
+
+def _is_an_aside(facts: Facts, file: CutFile) -> bool:
+    """Whether it was committed on the way to other work, with no purpose of its own."""
+    piece = file.pieces[0]
+    if not roles.is_scratch_name(piece.path) or not facts.commits_of(piece):
+        return False
+    return not facts.purpose_of(piece) and _has_other_work(facts)
+
+
+def _has_other_work(facts: Facts) -> bool:
+    return any(change.old and not roles.role_of(change.path) for change in facts.branch.changes)
+
+
+def _is_a_script(change: FileChange) -> bool:
+    language = language_of(change.path)
+    text = b"".join(change.new_lines)
+    if language is None or text.startswith(b"#!"):
+        return True
+    return bool(find_matches(parse(language.name, text), language.name, "script"))
+
+
+def _doubt(facts: Facts, file: CutFile) -> str:
+    doubt = doubt_about(file.pieces, _MAY_TAKE, facts)
+    if doubt:
+        return doubt
+    path = file.change.path
+    purpose = "\n".join(dict.fromkeys(map(facts.purpose_of, file.pieces)))
+    if _BACKUP.search(path) or roles.name_words(path)[:1] in (["repro"], ["scratch"]):
+        return ""  # To name such a file is not to say that it should stay.
+    is_named = posixpath.basename(path).lower() in purpose.lower()
+    is_about_tests = roles.has_a_tests_name(path) and re.search(r"(?i)\btests?\b", purpose)
+    is_about_it = _A_KIND_OF_FILE.search(purpose) or is_about_tests or speaks_of(purpose, [path])
+    if is_named or (is_about_it and _ADDS.search(purpose)):
+        return "But its commit's message may describe it."
+    return ""
+
+
+def _referrers(facts: Facts, paths: list[str]) -> dict[str, set[str]]:
+    """For each path, the other files that may refer to it."""
+    stems = {path: _stem(path) for path in paths}
+    referrers: dict[str, set[str]] = {path: set() for path in paths}
+    by_stem: dict[str, list[str]] = {}
+    for path, stem in stems.items():
+        by_stem.setdefault(stem, []).append(path)
+    for other, line in facts.mentions.lines_with(by_stem):
+        for stem in [stem for stem in by_stem if stem in line]:
+            for path in by_stem[stem]:
+                if other not in (path, ".gitignore") and _refers(other, line, path):
+                    referrers[path].add(other)
+    return referrers
 
 
 def _stem(path: str) -> str:
-    name = posixpath.basename(path)
-    return (posixpath.splitext(name)[0] if _SCRIPT.search(name) else name).partition("\n")[0]
+    """The least that a reference to the file must hold."""
+    if _THROW_AWAY_FOLDER.fullmatch(_top_folder(path)):
+        return _top_folder(path)
+    name = posixpath.basename(path).partition("\n")[0]
+    return posixpath.splitext(name)[0] if language_of(path) else name
 
 
-def _refers(source: str, line: str, path: str, pattern: re.Pattern[str]) -> bool:
-    if relative := re.findall(r"['\"](\.\.?/[^'\"]+)['\"]", line):
-        folder = posixpath.dirname(source)
-        targets = {posixpath.normpath(posixpath.join(folder, target)) for target in relative}
-        if targets & {path, posixpath.splitext(path)[0]}:
+def _refers(source: str, line: str, path: str) -> bool:
+    """By the file's name or as a module; not by the same word in prose or in another folder."""
+    stem = re.escape(_stem(path))
+    if _stem(path) == _top_folder(path):
+        return bool(re.search(rf"(?<![\w/.-])(\./)?{stem}/|^\s*(from|import) {stem}\b", line))
+    for target in re.findall(r"['\"](\.\.?/[^'\"]+)['\"]", line):
+        resolved = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+        if resolved in (path, posixpath.splitext(path)[0]):
             return True
-    return bool(pattern.search(line))
+    not_in_a_folder = "" if "/" in path else r"(?<!\w/)"
+    name = re.escape(posixpath.basename(path))
+    if re.search(rf"{not_in_a_folder}(?<![\w-])({name}|{stem}\.o|{stem}:\w+['\"])(?![\w-])", line):
+        return True
+    not_in_a_package = "" if "/" in path else r"(?<!\w\.)"
+    as_a_module = re.search(rf"{not_in_a_package}(?<![\w/'\"-]){stem}(?![\w-])", line)
+    words_before = WORD.findall(line[: as_a_module.start()]) if as_a_module else []
+    if not words_before or not language_of(path):
+        return False
+    if "/" not in path and words_before[0] == "from" and len(words_before) > 2:
+        return False  # A name from another module.
+    return words_before[-1] == "m" or not _LOADS.isdisjoint(words_before[:1])
 
 
-def _reference_to(path: str) -> re.Pattern[str]:
-    """The file's name, or its stem as a module; not the same word in prose or another folder."""
-    name, stem = re.escape(posixpath.basename(path)), re.escape(_stem(path))
-    as_module = (
-        rf"^\s*(from\s+[\w.]*\b{stem}\b[\w.]*\s+import|"
-        rf"(from \S+ )?import [\w., ]*\b{stem}\b(?! from)|"
-        rf"(pub\S* )?mod {stem};)|-m {stem}\b|\b{stem}\.o\b|['\"]{stem}:\w"
-    )
-    if "." not in name:
-        return re.compile(rf"{as_module}|(?<![\w/-]){name}/")
-    in_another_folder = "" if "/" in path else r"(?<!\w/)"
-    return re.compile(rf"{as_module}|{in_another_folder}(?<![\w-]){name}(?![\w-])")
+def _helpers_of(
+    sure: set[str], verdicts: dict[CutFile, _Verdict], referrers: dict[str, set[str]], facts: Facts
+) -> set[str]:
+    """The doubtful files that sure ones use, and nothing else does."""
+    helpers = set()
+    for file in verdicts:
+        users = referrers[file.change.path]
+        if users and users <= sure and not _doubt(facts, file):
+            helpers.add(file.change.path)
+    return helpers
+
+
+def _unreferenced(paths: set[str], referrers: dict[str, set[str]]) -> set[str]:
+    """Less those that another file refers to, directly or through one of these."""
+    loose = set(paths)
+    while True:
+        held = {path for path in loose if not referrers[path] <= loose}
+        if not held:
+            return loose
+        loose -= held
+
+
+SCRATCH = Rule(
+    "scratch",
+    Strength.SURE,
+    "A throw-away script, backup, note or log that nothing refers to.",
+    find_scratch_files,
+    [
+        Example(
+            {
+                "cart.py": "-RATE = 1\n+RATE = 2",
+                "debug_rate.py": "!import cart\n!print(cart.RATE)",
+            },
+            message="Double the rate",
+            kept_if=[
+                Twin("Its name may be a tool's", "debug_rate", "check_rate"),
+                Twin("It is among the project's tools", "debug_rate", "tools/debug_rate"),
+                Twin("Another file names it", "RATE = 2", "RATE = 2  # See debug_rate.py"),
+                Twin("Another file imports it", "+RATE", "+import debug_rate\n+RATE"),
+                Twin("It is a module", "print(cart.RATE)", "SHOWN = cart.RATE"),
+                Twin("The message describes it", "the rate", "the rate; add a tool to see it"),
+            ],
+        )
+    ],
+    rank=0.6,
+    yields_to_the_author=True,
+    may_take=_MAY_TAKE,
+)

@@ -1,0 +1,4 @@
+extends: common
+---
+id: script
+rule: {kind: command, inside: {kind: program}}

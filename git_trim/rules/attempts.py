@@ -1,0 +1,150 @@
+"""The pieces that may be failed attempts at a fix: the half of "abandoned" that needs no test.
+
+The search adds the other half: the failing test runs the piece, failed in the same way after
+its step, and passes without it. Even so, a check that refuses something or the closing of a file
+may be right though it mended nothing. So only code that just computes a value is sure.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from git_trim.change.model import CutFile, Kind, Piece
+from git_trim.languages.base import WORD
+from git_trim.languages.outline import Statement
+from git_trim.result import Reason, Strength
+from git_trim.rules.facts import Facts, lines_in
+from git_trim.rules.messages import speaks_of, states_a_purpose
+from git_trim.rules.patterns import find_matches
+from git_trim.rules.rule import Hit, Rule
+
+# A plain form may still guard something, as `name = escape(name)` does.
+_GUARDS = re.compile(
+    r"(?i)lock|mutex|acquire|release|close|dispose|free|auth|admin|permi|allow|deny|denied|forbid|"
+    r"valid|verif|ensure|require|escape|quote|saniti|redact|mask|basename|secret|passw|token|"
+    r"credential|api_?key|environ|getenv|process\.env|secur|tls|ssl|hash|crypt|timeout"
+)
+_SHORTEST_SECRET = 6
+
+
+def find_attempts(facts: Facts) -> dict[Piece, Strength]:
+    """Each with the most that can be said of it, should the search find the link."""
+    last_steps = _last_step_of_each_commit(facts)
+    found = {}
+    for file in facts.files:
+        guarding = _guarding_functions(facts, file)
+        for piece in file.pieces:
+            if piece in facts.protected or piece in facts.sure or piece.is_prose:
+                continue
+            if not piece.steps or file.change.new is None or _is_meant(facts, piece, last_steps):
+                continue
+            is_sure = _only_computes(facts, piece, guarding) and not _shares_a_commit(facts, piece)
+            found[piece] = Strength.SURE if is_sure else Strength.SUGGESTED
+    return found
+
+
+def _last_step_of_each_commit(facts: Facts) -> dict[int, int]:
+    last: dict[int, int] = {}
+    for piece in facts.change.pieces:
+        if piece.step is not None and piece not in facts.protected and piece not in facts.sure:
+            for commit in facts.commits_of(piece):
+                last[commit] = max(piece.step, last.get(commit, 0))
+    return last
+
+
+def _is_meant(facts: Facts, piece: Piece, last_steps: dict[int, int]) -> bool:
+    """A log or checkpoints may show several steps in one commit. Its purpose is the last one's."""
+    for number in facts.commits_of(piece):
+        if states_a_purpose(facts.branch.span.commits[number].message):
+            if piece.step is None or piece.step >= last_steps.get(number, 0):
+                return True
+    return False
+
+
+def _shares_a_commit(facts: Facts, piece: Piece) -> bool:
+    """Whether its commit's message may be about this earlier step too."""
+    purpose = facts.purpose_of(piece)
+    if not purpose or piece.file.new is None:
+        return False
+    has_several_purposes = re.search(r";| and |\n\s*[-*] ", purpose)
+    old_words = set(WORD.findall(b"".join(piece.file.change.old_lines).decode(errors="replace")))
+    new_words = set(WORD.findall(piece.file.new.source(piece.added_code))) - old_words
+    return bool(has_several_purposes) or speaks_of(purpose, new_words)
+
+
+def _only_computes(facts: Facts, piece: Piece, guarding: set[str]) -> bool:
+    file = piece.file
+    if piece.kind is not Kind.LINES or not (file.old and file.new and piece.added_code):
+        return False
+    outermost = (piece, *piece.enclosing)[-1]
+    statement = file.new.owners.get(outermost.added_code[0])
+    if statement is None or _loses_a_text(piece):
+        return False
+    code = file.new.source(filter(file.new.is_code, statement.lines))
+    if _GUARDS.search(code + file.old.source(piece.deleted_code)):
+        return False
+    if lines_in(facts.lines_of(file, "refusal"), statement.lines):
+        return False
+    if not guarding.isdisjoint(WORD.findall(code)):
+        return False
+    if outermost.inserted and _only_defines(facts, file, statement):
+        return True
+    if file.new.names.functions[statement.lines.start] is None:
+        return False  # A setting, which a test runs whatever it is about.
+    owners = {file.new.owners[line] for line in statement.lines if file.new.is_code(line)}
+    return all(_is_plain(facts, file, owner) for owner in owners)
+
+
+def _only_defines(facts: Facts, file: CutFile, statement: Statement) -> bool:
+    """A helper or an import, which goes if only attempts use it."""
+    if facts.is_a("named-import", file, statement.node):
+        return True
+    private = ("file-definition", "folder-definition", "private-definition")
+    return any(facts.is_a(pattern, file, statement.node) for pattern in private)
+
+
+def _is_plain(facts: Facts, file: CutFile, statement: Statement) -> bool:
+    if facts.is_a("plain-statement", file, statement.node):
+        return True
+    piece = file.adders.get(statement.lines.start)
+    if piece in facts.sure:
+        return True
+    # A new return may be a refusal. An edited one only gives another value.
+    is_edited = piece is not None and piece.inserted is None
+    return is_edited and facts.is_a("return", file, statement.node)
+
+
+def _loses_a_text(piece: Piece) -> bool:
+    """Undoing it might bring back a secret, or a query that was built by hand."""
+    old, new = piece.file.old, piece.file.new
+    assert old and new
+    added = new.source(piece.added_code)
+    for statement in {old.owners[line] for line in piece.deleted_code if line in old.owners}:
+        for node in find_matches(statement.node, old.language.name, "text"):
+            if node.range().start.line in piece.deleted and len(node.text()) >= _SHORTEST_SECRET:
+                if node.text() not in added:
+                    return True
+    return False
+
+
+def _guarding_functions(facts: Facts, file: CutFile) -> set[str]:
+    """The names of the file's functions that can refuse what they are given."""
+    if file.new is None:
+        return set()
+    scopes = file.new.names.scopes
+    names = {name for line in facts.lines_of(file, "refusal") for name in scopes[line][-1:]}
+    return names - {""}
+
+
+def _nothing_without_tests(facts: Facts) -> Iterator[Hit]:
+    return iter(())
+
+
+ABANDONED = Rule(
+    "abandoned",
+    Strength.SURE,
+    "An edit with no stated purpose, which a failing test ran and which did not change the failure.",
+    _nothing_without_tests,
+    reason=Reason.ABANDONED,
+)
