@@ -7,8 +7,13 @@ from textwrap import dedent
 from git_trim.branch import open_branch
 from git_trim.git.repository import Repository
 from git_trim.plan import make_plan
+from git_trim.rules import suggestions
+from git_trim.rules.rule import Example
 from git_trim.settings import Settings
 from git_trim.suite import Suite
+
+SIGNED = "wip\n\nCo-authored-by: Claude <noreply@anthropic.com>"
+OTHER_WORK = {"rate.py": "-RATE = 1\n+RATE = 2"}
 
 
 def marked_lines(text):
@@ -23,7 +28,7 @@ def version(text, signs):
 def commit_example(repo, example):
     base = {path: version(text, " .-~") for path, text in example.files.items()}
     repo.start({path: text for path, text in base.items() if text})
-    repo.commit({p: version(text, " .+!") for p, text in example.files.items()}, example.message)
+    repo.commit({p: version(text, " .+!?") for p, text in example.files.items()}, example.message)
 
 
 @contextmanager
@@ -42,12 +47,12 @@ def lines_of(pieces):
     return sorted(line for line in found if line[2].strip())
 
 
-def wanted_lines(example):
+def wanted_lines(files, signs="!~"):
     return sorted(
-        (path, sign, line)
-        for path, text in example.files.items()
+        (path, sign.replace("?", "!"), line)
+        for path, text in files.items()
         for sign, line in marked_lines(text)
-        if sign in "!~" and line.strip()
+        if sign in signs and line.strip()
     )
 
 
@@ -68,3 +73,14 @@ def found_by(rule, repo, example):
     with planned(repo) as plan:
         findings = [f for f in plan.findings if (f.rule, f.strength) == (rule.id, rule.strength)]
         return lines_of({piece for finding in findings for piece in finding.pieces})
+
+
+def findings_in(repo, files, message="wip", commands=(), **settings):
+    """The lines that are found beside other work, by strength. `?` marks an added line too."""
+    commit_example(repo, Example({**OTHER_WORK, **files}, message=message))
+    settings.setdefault("rules", {rule.id: "off" for rule in suggestions.RULES})
+    with planned(repo, commands, **settings) as plan:
+        return {
+            strength: lines_of({p for f in plan.findings if f.strength == strength for p in f.pieces})
+            for strength in ("sure", "suggested")
+        }

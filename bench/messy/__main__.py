@@ -22,6 +22,7 @@ LIBRARIES = {
 LENGTHS = (20, 24, 28, 32, 40, 50, 72, 100)
 # Whole scratch files hold most of the lines and are the easiest slop to find.
 IN_CODE = tuple(label for label in SLOP if label != "scratch")
+_PARTS = (" gone", " found", "")
 
 
 def main() -> int:
@@ -29,18 +30,18 @@ def main() -> int:
     command_line.add_argument("--seed", type=int, default=1, help="another seed, another set")
     arguments = command_line.parse_args()
     table = Table(
-        "Messy branches, generated and model-labelled: non-blank lines of slop, gone/present",
+        "Messy branches, generated and model-labelled: non-blank lines of slop, gone/gone or suggested/present",
         case=-26,
         steps=5,
         call=-10,
-        **dict.fromkeys(SLOP, 9),
+        **dict.fromkeys(SLOP, 14),
         lost=4,
         broken=6,
         **COST_COLUMNS,
     )
 
     def show(name: str, call: str, figures: Figures, error: str = "") -> None:
-        slop = (f"{figures[f'{label} gone']}/{figures[label]}" for label in SLOP)
+        slop = ["/".join(str(figures[label + part]) for part in _PARTS) for label in SLOP]
         lost = {key: n for key, n in figures.items() if key.startswith("lost ")}
         note = error or ", ".join(f"{key} {n}" for key, n in sorted(lost.items()))
         scores = (sum(lost.values()), figures["broken"])
@@ -55,6 +56,8 @@ def main() -> int:
                     outcome = tools.slopcut() if call == "slopcut" else tools.git_trim(call, *flags)
                     figures = cost(outcome)
                     figures.add(score(messy, outcome.result))
+                    found = messy.found(outcome.result, outcome.document.get("pieces", ()))
+                    figures.add(Figures(_renamed(found, "{} found")))
                     show(messy.branch.name, call, figures, outcome.error)
                     totals[call].add(figures)
     for call, total in totals.items():
@@ -79,15 +82,16 @@ def score(messy: MessyBranch, result: str) -> Figures:
 
 def targets_for(totals: dict[str, Figures]) -> Targets:
     targets = Targets()
-    for call, least, may_lose in (("default", 0.95, ()), ("aggressive", 1, UNTESTED)):
+    for call, may_lose in (("default", ()), ("aggressive", UNTESTED)):
         if total := totals.get(call):
             targets.at_most(f"{call}: calls with no answer", total["errors"], 0)
             targets.at_most(f"{call}: fixes broken", total["broken"], 0)
-            for what, labels in (("slop", SLOP), ("slop inside source files", IN_CODE)):
-                gone = sum(total[f"{label} gone"] for label in labels)
-                targets.share(
-                    f"{call}: {what} gone", gone, sum(map(total.__getitem__, labels)), least
-                )
+            gone, found, present = (
+                sum(total[label + part] for label in IN_CODE) for part in _PARTS
+            )
+            targets.share(f"{call}: slop in source files gone", gone, present, 0.7)
+            targets.share(f"{call}: the same, gone or suggested", found, present, 0.97)
+            targets.share(f"{call}: scratch gone", total["scratch gone"], total["scratch"], 0.95)
             lost = sum(
                 lines
                 for key, lines in total.items()

@@ -6,7 +6,10 @@ import hashlib
 import itertools
 import json
 from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bench.downloads import built_once
 from bench.messy.draft import SLOP
@@ -43,6 +46,18 @@ class MessyBranch:
         removed = changes(self.branch.repo, "HEAD", result)
         found, lost = removed & self._slop, removed - self._slop
         return self._by_label(found, slop=True), self._by_label(lost, slop=False)
+
+    def found(self, result: str, pieces: Iterable[Mapping[str, Any]]) -> Counter[str]:
+        """Lines by label: the slop that `result` is rid of, or that is in a suggested piece."""
+        lines = changes(self.branch.repo, "HEAD", result)
+        text_at = cache(lambda commit, path: git(self.branch.repo, "show", f"{commit}:{path}"))
+        for piece in pieces:
+            if piece.get("suggested") and not piece["removed"]:
+                for sign, commit, side in (("-", "HEAD", "added"), ("+", "main", "deleted")):
+                    for number in piece[side]:
+                        text = text_at(commit, piece["path"]).split("\n")[number - 1]
+                        lines[piece["path"], sign, text] += 1
+        return self._by_label(lines & self._slop, slop=True)
 
     def passes(self, result: str) -> bool:
         """Whether the tip's tests pass on `result`, even if it has dropped some of them."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 SLOP = ("abandoned", "debug", "dead", "cosmetic", "note", "scratch")
 # Only the default must keep these: --aggressive may remove what is merely untested.
-UNTESTED = ("refactor", "guard", "twin", "feature")
+UNTESTED = ("refactor", "guard", "twin", "feature", "output")
 
 
 @dataclass(frozen=True)

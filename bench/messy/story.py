@@ -1,7 +1,7 @@
 """The steps of one branch: for each bug a failing test, a struggle, the fix and some tidying.
 
-Abandoned attempts are written only while the new test fails, and deliberate work only while
-every test passes. That is what makes each line's label follow from the definition of slop.
+Abandoned attempts are written only while the new test fails, under messages that state no purpose.
+Deliberate work is written at any time, also while the test fails, and some of it logs or prints.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ _WHILE_FAILING = {
 }
 _WHILE_PASSING = {"debug": 2, "script": 3, "revert": 3, "dead": 2, "cosmetic": 2, "litter": 1}
 _MESSAGES = {
-    "abandoned": ("Try cleaning the input first", "Handle another edge case", "Harden the input"),
+    "abandoned": ("Try cleaning the input first", "Handle another edge case", "Another attempt"),
     "debug": ("Add logging", "See what is going on", "Investigate the failure", "Trace the call"),
     "script": ("Add a reproduction", "Check more cases", "Verify the behaviour"),
     "revert": ("Undo that", "Clean up", "Back out the last idea"),
@@ -35,6 +35,7 @@ _MESSAGES = {
     "cosmetic": ("wip", "Touch up", "Keep going"),
     "litter": ("Save progress", "Keep a copy before going on"),
 }
+_SIGNATURE = "\n\nCo-authored-by: Claude <noreply@anthropic.com>"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Story:
         rng.shuffle(self._deliberate)
         rng.shuffle(self._attempts)
         self._style = rng.choice(("checkpoint", "numbered", "prose", "prose", "conventional"))
+        self._signature = _SIGNATURE if rng.random() < 0.5 else ""
         self._standing = [library.edit(edit, "bug") for bug in bugs for edit in _bug_edits(bug)]
         self._revertible: list[list[Change]] = []
         self._passes = True
@@ -96,6 +98,10 @@ class Story:
         *first_parts, last_part = bug["fix"]
         self._commit(self._act("abandoned"), "fix")
         self._revertible.pop()  # At least this attempt is left behind.
+        if self._rng.random() < 0.6:
+            self._work_deliberately()
+        if self._rng.random() < 0.5:
+            self._add_output()
         if first_parts and self._rng.random() < 0.6:
             # Half of the fix is written among the attempts, and does not yet make the test pass.
             self._wander(_WHILE_FAILING, (len(self.steps) + at_step) // 2)
@@ -117,6 +123,7 @@ class Story:
     def _tidy(self, bug: Recipe, until_step: int, last: bool) -> None:
         self._work_deliberately()
         if last:
+            self._add_output()
             self._work_deliberately()
             self._standing += self._writer.feature()
             self._commit("Add a helper for callers", "feat")
@@ -138,7 +145,15 @@ class Story:
             self._standing.append(self._library.edit(edit, label))
             if self._rng.random() < 0.3:
                 self._standing += self._writer.code(self._rng.choice(("debug", "dead")))
-            self._commit(_sentence(edit["title"]), "refactor" if label == "refactor" else "fix")
+            # While a test fails, only its message can tell a refactor from an attempt.
+            kind = "refactor" if label == "refactor" else "fix"
+            is_explained = label == "refactor" and not self._passes
+            self._commit(_sentence(edit["title"]), kind, is_explained)
+
+    def _add_output(self) -> None:
+        title, changes = self._writer.output()
+        self._standing += changes
+        self._commit(title, "feat")
 
     def _wander(self, weights: dict[str, int], until_step: int) -> None:
         while len(self.steps) < until_step:
@@ -165,14 +180,14 @@ class Story:
         else:
             if action == "abandoned" and self._attempts and self._rng.random() < 0.6:
                 edit = self._attempts.pop()
-                changes, message = [self._library.edit(edit, action)], _sentence(edit["title"])
+                changes, message = [self._library.edit(edit, action)], f"Try to {edit['title']}"
             else:
                 changes = writers[action]() if action in writers else self._writer.code(action)
             self._standing += changes
             self._revertible.append(changes)
         return message
 
-    def _commit(self, message: str, kind: str) -> None:
+    def _commit(self, message: str, kind: str, is_explained: bool = False) -> None:
         changes = (*self._writer.imports, *self._standing)
         if self.files(changes) == self.files(self.steps[-1].changes if self.steps else self.base):
             return
@@ -182,7 +197,8 @@ class Story:
             "prose": message,
             "conventional": f"{kind}: {message[0].lower()}{message[1:]}",
         }
-        self.steps.append(Step(styles[self._style], changes, self._passes))
+        style = "prose" if is_explained else self._style
+        self.steps.append(Step(styles[style] + self._signature, changes, self._passes))
 
 
 def _bug_edits(bug: Recipe) -> list[Recipe]:

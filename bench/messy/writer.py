@@ -1,4 +1,4 @@
-"""Writing one item of slop, or one new public function, at a random place in a library."""
+"""Writing one item of slop, or of deliberate output or a new function, at a random place in a library."""
 
 from __future__ import annotations
 
@@ -67,6 +67,12 @@ class Writer:
             changes.append(self._library.appended(path, fill(form["end"], name=name), "feature"))
         mention = f"\n`{name}` is a helper for callers that prepare their input."
         return [*changes, self._library.appended(README, mention, "docs")]
+
+    def output(self) -> tuple[str, list[Change]]:
+        """Logging or output that is meant to stay, and the message that says so."""
+        path, site = self._site()
+        form = self._rng.choice(self._language["output"])
+        return form["title"], self._from_form(form, "output", path, site)
 
     def inside(self, fix: Change, var: str) -> Change:
         """The fix with a line of slop before it, or in the block that it opens."""

@@ -17,7 +17,7 @@ from git_trim.rules.protection import Protection
 _MARK = re.compile(r"(?i)\btrim: ?keep\b")
 # In a file that is not parsed, anything that opens a comment in some format will do.
 _MARK_IN_A_COMMENT = re.compile(rb"(?i)(#|//|/\*|<!--|--|;|%|^\s*\*|^\.\.).*\btrim: ?keep\b")
-_LINES = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
+_LINES = re.compile(r"(.+):(\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*)")
 _BY_COMMENT = Protection(Reason.KEEP, "A comment says `trim: keep`.")
 _BY_SETTING = Protection(Reason.KEEP, "Matches a `keep` pattern.")
 _OUTSIDE = Protection(Reason.KEEP, "Outside the paths that were named.")
@@ -99,10 +99,15 @@ def _named_by(value: str, change: Change) -> list[Piece]:
         if any(matches_any(path, [value]) for path in paths):
             pieces += file.pieces
         elif lines and lines[1] == file.change.path:
-            first, last = sorted((int(lines[2]), int(lines[3] or lines[2])))
-            pieces += change.select(LineRange(lines[1], first, last))
-            pieces += [p for p in file.pieces if not p.added and first <= p.position + 1 <= last]
+            for span in lines[2].split(","):
+                numbers = sorted(map(int, span.split("-")))
+                pieces += _pieces_between(change, file, numbers[0], numbers[-1])
     return pieces
+
+
+def _pieces_between(change: Change, file: CutFile, first: int, last: int) -> list[Piece]:
+    deletions = [p for p in file.pieces if not p.added and first <= p.position + 1 <= last]
+    return [*change.select(LineRange(file.change.path, first, last)), *deletions]
 
 
 def kept_outside(change: Change, paths: Sequence[str]) -> dict[Piece, Protection]:

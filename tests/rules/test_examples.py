@@ -21,8 +21,8 @@ TWINS = [
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
 def test_the_marked_lines_are_found(repo, rule, example):
-    assert wanted_lines(example)
-    assert found_by(rule, repo, example) == wanted_lines(example)
+    assert wanted_lines(example.files)
+    assert found_by(rule, repo, example) == wanted_lines(example.files)
 
 
 @pytest.mark.parametrize(("rule", "twin"), TWINS)
@@ -30,6 +30,7 @@ def test_the_twin_is_left_alone(repo, rule, twin):
     assert found_by(rule, repo, twin) == []
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+# It takes a failing test to show an abandoned attempt: see test_attempts.py.
+@pytest.mark.parametrize("rule", [r for r in RULES if r.id != "abandoned"], ids=lambda rule: rule.id)
 def test_a_rule_has_an_example_to_remove_and_one_to_keep(rule):
     assert rule.examples[0].kept_if

@@ -2,100 +2,108 @@
 
 import pytest
 
-import git_trim
-from marked import FIX
+from rule_examples import planned
 
 SCRIPT = "import calc\n\nprint(calc.add(1, 2))\n"
-PROJECT = {
-    "calc.py": "def add(a, b):\n    return a + b\n",
-    "tests/test_calc.py": "",
-    "docs/a.md": "",
-}
+CALC = "def add(a, b):\n    return a + b\n"
+PROJECT = {"calc.py": CALC, "tests/test_calc.py": "def test_a():\n    pass\n", "docs/a.md": "A\n"}
 
 
-def verdicts(new, project=PROJECT, **settings):
-    edits = [FIX, *((path, None, text) for path, text in new.items())]
-    _, result = git_trim.minimize(
-        [edits], lambda files: files["fix.cfg2"] == "fixed\n", files=project, **settings
-    )
-    return {piece.path: (piece.reason, piece.removed) for piece in result.pieces}
+def judged(repo, new, message="wip", project=PROJECT, commands=(), **settings):
+    """By new path: the strength of its scratch finding, else why it is protected, else None."""
+    repo.start({"rate.py": "RATE = 1\n", **project})
+    repo.commit({"rate.py": "RATE = 2\n", **new}, message)
+    with planned(repo, commands, **settings) as plan:
+        found = {piece.path: why.reason for piece, why in plan.protected.items()}
+        found |= {f.pieces[0].path: f.strength for f in plan.findings if f.rule == "scratch"}
+        return {path: found.get(path) for path in new}
+
+
+def test_throw_away_files_are_sure_whatever_the_commit_is_for(repo):
+    scripts = "repro.py test_issue.py test_edge_cases.py debug_add.py verify_fix.py try.sh tmp_sum.py"
+    others = "calc.py.bak NOTES.md FIX_SUMMARY.md output.txt run.log scratch/data.json"
+    new = dict.fromkeys([*scripts.split(), *others.split(), "examples/debug_issue.py"], SCRIPT)
+    new |= {"calc_old.py": CALC, "tests/test_calc.py.orig": PROJECT["tests/test_calc.py"]}
+    new["reproduce_bug.py"] = f"import click\n{SCRIPT}"
+    assert judged(repo, new, "Double the rate") == dict.fromkeys(new, "sure")
+
+
+@pytest.mark.parametrize(("message", "strength"), [("Step 3", "sure"), ("Double it", "suggested")])
+def test_a_name_that_may_be_a_tools_needs_a_commit_with_no_purpose(repo, message, strength):
+    new = dict.fromkeys(["check_sum.py", "test_rounding.py", "reproduce_figures.py"], SCRIPT)
+    assert judged(repo, new, message) == dict.fromkeys(new, strength)
+
+
+def test_programs_modules_and_data_are_not_scratch(repo):
+    paths = "scripts/check_links.py deploy.sh pkg/__main__.py pkg/check_sum.py data/table.json fix.patch"
+    new = dict.fromkeys([*paths.split(), "issue_tracker/models.py", "pool_backup.py"], SCRIPT)
+    new["pkg/debug.py"] = CALC
+    assert judged(repo, new, project={**PROJECT, "pool.py": CALC}) == dict.fromkeys(new)
+
+
+def test_files_are_protected_by_their_role(repo):
+    roles = {
+        "test": "tests/repro.py pkg/a_test.go conftest.py e2e-tests/test_live.py billing/test_tax.py",
+        "docs": "docs/notes.md CHANGELOG.md DEBUGGING.md SUMMARY.md runbooks/plan.md",
+        "manifest": "requirements-dev.txt uv.lock setup.py gradlew vendor/repro.py",
+        "ci": ".github/workflows/check.yml",
+    }
+    wanted = {path: role for role, paths in roles.items() for path in paths.split()}
+    assert judged(repo, dict.fromkeys(wanted, SCRIPT)) == wanted
 
 
 @pytest.mark.parametrize(
-    "path",
+    ("referrer", "text"),
     [
-        *(
-            "repro.py",
-            "test_issue.py",
-            "check_sum.py",
-            "poke.py",
-            "pkg/debug_add.py",
-            "run_test.sh",
-            "try.sh",
-        ),
-        *("calc.py.bak", "tests/test_calc.py.orig", "NOTES.md", "FIX_SUMMARY.md", "output.txt"),
-        *("run.log", "test_app/models.py", "scratch/data.json", "examples/debug_issue.py"),
+        ("Makefile", "\tpython verify_fix.py\n"),
+        ("Makefile", "\tpython -m verify_fix\n"),
+        ("docs/a.md", "Run `./verify_fix.py`.\n"),
+        ("calc.py", "from verify_fix import x\n"),
+        ("setup.cfg", "go = verify_fix:main\n"),
     ],
 )
-def test_scratch(path):
-    assert verdicts({path: SCRIPT})[path] == ("scratch", True)
+def test_a_script_that_something_refers_to_stays(repo, referrer, text):
+    found = judged(repo, {"verify_fix.py": SCRIPT}, project={**PROJECT, referrer: text})
+    assert found == {"verify_fix.py": None}
 
 
-@pytest.mark.parametrize(
-    ("path", "reason"),
-    [
-        *(("tests/repro.py", "test"), ("pkg/a_test.go", "test"), ("conftest.py", "test")),
-        *(("docs/notes.md", "docs"), ("CHANGELOG.md", "docs"), ("GUIDE.md", "docs")),
-        *(("requirements-dev.txt", "manifest"), ("uv.lock", "manifest"), ("setup.py", "manifest")),
-        (".github/workflows/check.yml", "ci"),
-    ],
-)
-def test_protected_even_when_aggressive(path, reason):
-    assert verdicts({path: SCRIPT}, aggressive=True)[path] == (reason, False)
+def test_the_same_word_elsewhere_is_no_reference(repo):
+    project = {**PROJECT, "a.py": "from views import debug\n# To debug, see views/debug.py\n"}
+    assert judged(repo, {"debug.py": SCRIPT}, project=project) == {"debug.py": "sure"}
 
 
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("scripts/release.py", SCRIPT),
-        ("convert.py", f"import argparse\n{SCRIPT}print(argparse)\n"),
-        ("pkg/__main__.py", SCRIPT),
-        ("temp_sensor.py", "class Sensor(Device):\n    pass\n"),
-        ("other/tests.py", SCRIPT),
-        ("data/table.json", "{}\n"),
-    ],
-)
-def test_programs_and_data_are_not_scratch(path, text):
-    assert not verdicts({path: text})[path][1]
-
-
-@pytest.mark.parametrize("referrer", ["Makefile", "docs/a.md", "calc.py"])
-def test_a_script_that_something_refers_to_stays(referrer):
-    project = {**PROJECT, referrer: "# python verify_sum.py\n"}
-    assert not verdicts({"verify_sum.py": SCRIPT}, project)["verify_sum.py"][1]
-
-
-def test_a_script_that_only_edits_a_file_is_scratch():
-    script = "with open('calc.py', 'w') as file:\n    file.write('')\n"
-    assert verdicts({"tidy_file.py": script})["tidy_file.py"] == ("scratch", True)
-
-
-def test_scratch_that_only_scratch_refers_to_goes():
-    found = verdicts({"repro.py": "import repro_data\nprint(1)\n", "repro_data.py": "X = 1\n"})
-    assert found["repro.py"] == found["repro_data.py"] == ("scratch", True)
+def test_a_module_that_only_scratch_uses_goes_with_it(repo):
+    new = {"repro.py": "import repro_data\nprint(1)\n", "repro_data.py": "X = 1\n"}
+    assert judged(repo, new) == dict.fromkeys(new, "sure")
 
 
 @pytest.mark.parametrize("project", [{"calc.py": ""}, {"test_calc.py": "", "tests/test_a.py": ""}])
-def test_a_test_is_a_test_where_the_project_has_no_other_place_for_it(project):
-    assert verdicts({"test_issue.py": SCRIPT}, project)["test_issue.py"] == ("test", False)
+def test_a_test_is_a_test_where_the_project_has_no_other_place_for_it(repo, project):
+    assert judged(repo, {"test_issue.py": SCRIPT}, project=project) == {"test_issue.py": "test"}
 
 
-@pytest.mark.parametrize("glob", ["repro.py", "*.py", "sub/", "**/repro.*", "sub/*"])
-def test_keep(glob):
-    assert verdicts({"sub/repro.py": SCRIPT}, keep=[glob])["sub/repro.py"] == ("keep", False)
+@pytest.mark.parametrize(
+    ("message", "strength"), [("Add a repro script", "sure"), ("Help support staff", "suggested")]
+)
+def test_the_whole_of_a_commit_is_sure_only_if_it_says_so(repo, message, strength):
+    repo.start(PROJECT)
+    repo.commit({"repro.py": SCRIPT}, message)
+    with planned(repo) as plan:
+        assert [finding.strength for finding in plan.findings] == [strength]
 
 
-def test_a_name_in_an_unchanged_file_is_not_dead():
-    new = {"extra.py": "def spare():\n    pass\n"}
-    assert verdicts(new)["extra.py"] == ("dead", True)
-    assert not verdicts(new, {**PROJECT, "docs/a.md": "Call `spare`.\n"})["extra.py"][1]
+def test_scratch_that_the_tests_run_is_there_for_them(repo):
+    repo.start(PROJECT)
+    repo.commit({"repro.py": SCRIPT, "debug.py": SCRIPT, "test_issue.py": SCRIPT})
+    with planned(repo, ["python repro.py"]) as plan:
+        assert {piece.path for piece in plan.scratch_checks} == {"repro.py", "test_issue.py"}
+
+
+def test_a_script_that_the_saved_command_runs_is_a_test(repo):
+    found = judged(repo, {"repro.py": SCRIPT}, saved_test=("python repro.py",))
+    assert found == {"repro.py": "test"}
+
+
+def test_attributes_can_mark_a_file_as_generated(repo):
+    project = {**PROJECT, ".gitattributes": "table.py linguist-generated\n"}
+    assert judged(repo, {"table.py": SCRIPT}, project=project) == {"table.py": "manifest"}
