@@ -188,7 +188,7 @@ class Story:
         return message
 
     def _commit(self, message: str, kind: str, is_explained: bool = False) -> None:
-        changes = (*self._writer.imports, *self._standing)
+        changes = (*self._writer.imports.values(), *self._standing)
         if self.files(changes) == self.files(self.steps[-1].changes if self.steps else self.base):
             return
         styles = {

@@ -49,9 +49,8 @@ class Writer:
         rng.shuffle(self._names)
         self._scripts: dict[str, int] = {}
         self._paths: set[str] = set()
-        self._imported: set[tuple[str, str]] = set()
         # Imports stay when their first user is taken out again, as agents leave them.
-        self.imports: list[Change] = []
+        self.imports: dict[tuple[str, str], Change] = {}
 
     def code(self, label: str) -> list[Change]:
         """Debug output, dead code or an abandoned attempt."""
@@ -147,10 +146,11 @@ class Writer:
         values |= {"var": site.var, "function": site.function}
         places, changes = self._library.places[path], []
         needs = form.get("needs")
-        if needs and needs not in self._library.files[path] and (path, needs) not in self._imported:
-            self._imported.add((path, needs))
-            row = places.imports
-            self.imports.append(Change(path, row, row, label, labelled(needs, label)))
+        if needs and needs not in self._library.files[path]:
+            # An import that slop brought in is no slop once deliberate output uses it.
+            if (path, needs) not in self.imports or label == "output":
+                row = places.imports
+                self.imports[path, needs] = Change(path, row, row, label, labelled(needs, label))
         if "top" in form:
             row = max(
                 (row for row in places.definitions if row <= site.row), default=places.imports

@@ -1,5 +1,8 @@
 """Each rule finds the marked lines of its examples, and nothing in their twins."""
 
+import runpy
+from pathlib import Path
+
 import pytest
 
 from git_trim.rules.catalog import built_in_rules
@@ -34,3 +37,9 @@ def test_the_twin_is_left_alone(repo, rule, twin):
 @pytest.mark.parametrize("rule", [r for r in RULES if r.id != "abandoned"], ids=lambda rule: rule.id)
 def test_a_rule_has_an_example_to_remove_and_one_to_keep(rule):
     assert rule.examples[0].kept_if
+
+
+def test_the_manual_lists_the_rules_as_they_are():
+    generator = runpy.run_path(Path(__file__).parents[2] / "docs/generate_rules.py")
+    page = generator["PAGE"].read_text(encoding="utf-8")
+    assert page == generator["page"](), "Run python docs/generate_rules.py"
