@@ -54,6 +54,7 @@ rule:
       - has: {stopBy: end, kind: ERROR}
 ---
 id: local-definition
+ignores: ['*.h']  # It may be C++, whose classes then pass for functions.
 rule:
   matches: variable
   inside: {kind: compound_statement}

@@ -46,16 +46,23 @@ id: block
 rule:
   any: [{kind: if_statement}, {kind: else_clause}, {kind: for_statement}]
 ---
-id: entry-point
+id: main-guard
 rule:
   kind: if_statement
   has: {field: condition, regex: '^__name__\b'}
+---
+id: entry-point
+rule:
+  any:
+    - matches: main-guard
+    - {kind: call, has: {field: function, regex: '^input$|(^|\.)(getpass|parse_args)$'}}
+    - {kind: attribute, regex: '^(sys\.argv|(click|typer|app)\.command)$'}
 ---
 id: script
 rule:
   inside: {kind: module}
   any:
-    - matches: entry-point
+    - matches: main-guard
     - {kind: expression_statement, has: {kind: call}}
     - kind: assert_statement
     - kind: with_statement

@@ -90,7 +90,7 @@ def _only_computes(facts: Facts, piece: Piece, guarding: set[str]) -> bool:
         return False
     if outermost.inserted and _only_defines(facts, file, statement):
         return True
-    if file.new.names.functions[statement.lines.start] is None:
+    if file.new.scopes.functions[statement.lines.start] is None:
         return False  # A setting, which a test runs whatever it is about.
     owners = {file.new.owners[line] for line in statement.lines if file.new.is_code(line)}
     return all(_is_plain(facts, file, owner) for owner in owners)
@@ -132,7 +132,7 @@ def _guarding_functions(facts: Facts, file: CutFile) -> set[str]:
     """The names of the file's functions that can refuse what they are given."""
     if file.new is None:
         return set()
-    scopes = file.new.names.scopes
+    scopes = file.new.scopes.scopes
     names = {name for line in facts.lines_of(file, "refusal") for name in scopes[line][-1:]}
     return names - {""}
 

@@ -16,20 +16,20 @@ from git_trim.result import Reason, Strength
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
-_REMOVAL = (
-    r"(remove|delete|revert)( (me|this|these|it))?( (line|lines|print|block))?"
-    r"( (later|before (merg|commit)\w*|(after|when) (debug\w*|done)))?|"
-    r"do(n't| not) (commit|merge)( this)?"
-)
 _TEMPORARY = r"debug(ging)?( (only|print|output|code))?|temp(orary)?( debug\w*)?|tmp|wip"
-# The whole comment is a mark, or two: "DEBUG: remove before merging".
+_REMOVAL = (
+    r"(remove|delete)( (me|this|these|it))?( (line|lines|print|block))?"
+    r"( (later|before (merg|commit)\w*|(after|when) (debug\w*|done)))?|do(n't| not) (commit|merge)"
+)
+# Alone, "Do not commit" may be about a transaction, and "Debug" may be a heading.
 _ONLY_A_MARK = re.compile(
-    rf"(?i)(({_TEMPORARY}|todo|fixme|xxx)\W+({_REMOVAL})|{_TEMPORARY}|"
-    rf"(?=\w+\W+\w)({_REMOVAL}))\W*"
+    rf"((?i:({_TEMPORARY}|todo|fixme|xxx)\W+({_REMOVAL})|(remove|delete) ?me|temp(orary)? debug\w*)|"
+    r"DEBUG|TEMP|TEMPORARY|TMP|WIP|DO NOT (COMMIT|MERGE))\W*"
 )
 _OPENS_WITH_A_MARK = re.compile(
-    r"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|(?i:(debug|debugging|temp|temporary)( \w+)? ?(:|- ))"
+    rf"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|(?i:({_TEMPORARY})( \w+)? ?(:|- )|({_TEMPORARY})$)"
 )
+_WILL_GO = re.compile(r"(?i)\b(temp|temporary|tmp|remove|delete|do not)\b")
 _NOTE_TO_SELF = re.compile(
     r"(?i)\b(tried|let me|hmm+|not sure|revisit|note to self|investigat\w+|double.check|ruled out|"
     r"not the (problem|cause|culprit|bug)|once (the|this) tests? pass\w*)\b|"
@@ -47,6 +47,11 @@ def _words_of(comment: str) -> str:
 def is_marked_as_temporary(comment: str) -> bool:
     words = _words_of(comment)
     return bool(_ONLY_A_MARK.fullmatch(words) or _OPENS_WITH_A_MARK.match(words))
+
+
+def says_it_will_go(comment: str) -> bool:
+    """More than "Debug:", which above a log call may only name its level."""
+    return is_marked_as_temporary(comment) and bool(_WILL_GO.search(comment))
 
 
 def trailing_comment(piece: Piece) -> str:

@@ -52,12 +52,22 @@ def find_dead_code(facts: Facts) -> Iterator[Hit]:
     for definition in sorted(unused, key=lambda definition: -len(definition.pieces)):
         why = f"Nothing uses {', '.join(f'`{name}`' for name in definition.names)}."
         if definition in sure:
-            yield Hit(definition.pieces, why, is_inert=True)
+            yield Hit([*definition.pieces, *_emptied_list(definition, facts)], why, is_inert=True)
         elif definition.doubt or definition.mentioners:
             doubt = definition.doubt or "But the word stands elsewhere in the file."
             yield Hit(definition.pieces, why, doubt)
         else:
             yield Hit(definition.pieces, why, "That is, nothing but code that is suggested too.")
+
+
+def _emptied_list(definition: Definition, facts: Facts) -> list[Piece]:
+    """The brackets of a new list of imports, if this is the last one in it."""
+    own = definition.pieces[0]
+    outer = own.outer
+    if not (definition.is_import and outer and outer.is_import and outer.inserted):
+        return []
+    others = set(definition.file.pieces_within(outer.inserted)) - {own, outer}
+    return [outer] if all(piece in facts.sure for piece in others) else []
 
 
 def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
@@ -88,6 +98,8 @@ def _find_users(definition: Definition, words: dict[str, list[int]]) -> None:
         lines = set(lines_in(words.get(name.lstrip("#"), []), definition.scope)) - own
         if definition.is_import:
             uses = {use.line for use in file.new.names.uses.get(name, ()) if not use.is_member}
+            if name[0].isupper():  # No word of prose, so a comment has it for a tool to read.
+                uses |= lines
         else:
             uses = {line for line in lines if line not in file.new.comments}
         definition.users.update(map(file.adders.get, uses - own))
@@ -147,7 +159,7 @@ def _doubt(facts: Facts, definition: Definition) -> str:
 def _only_imports(file: CutFile) -> bool:
     """Such a module is there to pass names on."""
     assert file.new
-    return not any(file.new.names.functions)
+    return not any(file.new.scopes.functions)
 
 
 def _is_in_a_new_test(facts: Facts, definition: Definition) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from git_trim.change.model import CutFile, Piece
 from git_trim.result import Reason, Strength
-from git_trim.rules.comments import comment_above, is_marked_as_temporary, trailing_comment
+from git_trim.rules.comments import comment_above, is_marked_as_temporary, says_it_will_go, trailing_comment
 from git_trim.rules.facts import Facts
 from git_trim.rules.messages import is_debugging
 from git_trim.rules.output import FileOutput, Output
@@ -76,7 +76,8 @@ def _sign_of_debugging(facts: Facts, source: FileOutput, output: Output) -> str:
     if _has_a_mark(output.texts[:1]):
         return "Output that is marked as debugging."
     comments = (trailing_comment(piece), comment_above(piece))
-    if any(map(is_marked_as_temporary, comments)):
+    is_a_mark = says_it_will_go if output.kind == "log" else is_marked_as_temporary
+    if any(map(is_a_mark, comments)):
         return "Output that a comment marks as temporary."
     if output.kind != "print" or not source.is_silent or _has_a_complaint(output):
         return ""

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from git_trim.change.model import CutFile, Piece
-from git_trim.languages.base import WORD, Role
+from git_trim.languages.base import WORD
 from git_trim.languages.nodes import line_range
 from git_trim.rules.comments import comment_above, trailing_comment
 from git_trim.rules.facts import Facts, lines_in
@@ -79,7 +79,7 @@ def new_definitions(facts: Facts, file: CutFile) -> Iterator[Definition]:
 def _function_around(file: CutFile, node: SgNode) -> range:
     assert file.new
     lines = line_range(node)
-    function = file.new.names.functions[lines.start]
+    function = file.new.scopes.functions[lines.start]
     if function is None or function.start >= lines.start:  # It is a function itself.
         return range(len(file.new.text))
     return function
@@ -108,13 +108,9 @@ def new_imports(facts: Facts, file: CutFile) -> Iterator[Definition]:
     ]
     if not statements:
         return
-    bound: dict[int, list[str]] = {}
-    for binding in file.new.names.bindings:
-        if binding.role in (Role.IMPORT, Role.VARIABLE):
-            bound.setdefault(binding.line, []).append(binding.name)
     for node in statements:
         for piece in facts.pieces_at(file, line_range(node)):
-            names = _added_names(facts, piece, node, bound)
+            names = _added_names(facts, piece, node)
             if not names or trailing_comment(piece) or _is_explained_to_a_tool(piece):
                 continue
             reach = Reach.IMPORTERS if facts.is_a("shared-import", file, node) else Reach.FILE
@@ -122,7 +118,7 @@ def new_imports(facts: Facts, file: CutFile) -> Iterator[Definition]:
             yield Definition(file, node, names, [piece], reach, scope, is_import=True)
 
 
-def _added_names(facts: Facts, piece: Piece, node: SgNode, bound: dict[int, list[str]]) -> list[str]:
+def _added_names(facts: Facts, piece: Piece, node: SgNode) -> list[str]:
     file = piece.file
     assert file.old and file.new
     lines = line_range(node)
@@ -133,8 +129,8 @@ def _added_names(facts: Facts, piece: Piece, node: SgNode, bound: dict[int, list
     before = set(WORD.findall(file.old.source(piece.deleted_code)))
     if not before.issubset(WORD.findall(node.text())):
         return []
-    names = [name for line in piece.added_code for name in bound.get(line, ())]
-    return [name for name in names if name not in before]
+    bindings = [one for line in piece.added_code for one in file.new.names.by_line.get(line, ())]
+    return [binding.name for binding in bindings if binding.name not in before]
 
 
 def authors_doubt(facts: Facts, definition: Definition) -> str:

@@ -17,10 +17,10 @@ def matches_any(path: str, globs: Iterable[str]) -> bool:
 
 
 def _matches(path: str, glob: str) -> bool:
-    if "/" not in glob and "\\" not in glob and not glob.endswith(" "):
-        return any(fnmatchcase(name, glob) for name in (path, *path.split("/")))
     # Unlike in .gitignore, `*` may span folders: saved settings count on `src/*.py` doing so.
     whole = glob.strip("/").replace("**/", "")
+    if "/" not in glob.rstrip("/"):  # Most are so, and need not wait for the library to load.
+        return any(fnmatchcase(name, whole) for name in (path, *path.split("/")))
     if fnmatchcase(path, whole) or fnmatchcase(path, f"{whole}/*"):
         return True
     return _spec(glob).match_file(path)

@@ -27,10 +27,7 @@ def kept_by_comments(file: CutFile) -> dict[Piece, Protection]:
     lines = file.change.new_lines
     if b"trim:" not in b"".join(lines).lower():
         return {}
-    if file.new:
-        spans = list(_marked_statements(file.new))
-    else:
-        spans = list(_marked_lines(lines))
+    spans = list(_marked_statements(file.new) if file.new else _marked_lines(lines))
     if range(len(lines)) in spans:
         return dict.fromkeys(file.pieces, _BY_COMMENT)
     marked = {line for span in spans for line in span}

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 #: The patterns of common.yml that find output.
 KINDS = ("breakpoint", "print", "log", "complaint")
 _ESCAPE_OR_PLACEHOLDER = re.compile(r"\\.|%[-+ #\d.*]*(?:hh?|ll?|z)?[a-zA-Z]|{[^{}]*}")
+_LABELS = re.compile(r"[\w\s:=,.>*#-]*")  # Brackets, slashes and the like lay text out for a reader.
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|trac(e(?!back)|ing)|pdb|log_?level|dev_?mode")
 _OPTION = re.compile(
     r"(?i)(?<![a-z])(log(s|ging|ger)?|env(iron)?|getenv|flags?|opt(ion)?s|argv|config|settings|"
@@ -88,7 +89,7 @@ class FileOutput:
         return not any(facts.is_a("print", file, node) for node in self._old_calls)
 
     def is_in_code_for_output(self, output: Output) -> bool:
-        return any(map(_FOR_OUTPUT.search, self._outline.names.scopes[output.lines.start][-1:]))
+        return any(map(_FOR_OUTPUT.search, self._outline.scopes.scopes[output.lines.start][-1:]))
 
     def is_behind_a_switch(self, output: Output) -> bool:
         """Whether something such as a `verbose` flag may decide if it runs."""
@@ -106,7 +107,7 @@ class FileOutput:
         return False
 
     def function_of(self, output: Output) -> range | None:
-        return self._outline.names.functions[output.lines.start]
+        return self._outline.scopes.functions[output.lines.start]
 
     def returns_a_value(self, function: range) -> bool:
         return bool(lines_in(self._facts.lines_of(self._file, "result"), function))
@@ -121,8 +122,10 @@ class FileOutput:
         code = output.node.text()
         for text in output.texts:
             code = code.replace(text, " ", 1)
-        labels = {*WORD.findall(code), *self._outline.names.scopes[output.lines.start]}
-        return words - {"in", "got", "is"} <= labels
+        labels = {*WORD.findall(code), *self._outline.scopes.scopes[output.lines.start]}
+        has_values = WORD.search(code.partition("(")[2] or code.partition(" ")[2])
+        is_plain = all(map(_LABELS.fullmatch, output.texts))
+        return bool(has_values) and is_plain and words - {"in", "got", "is"} <= labels
 
     @cached_property
     def _calls(self) -> list[SgNode]:

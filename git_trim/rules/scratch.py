@@ -24,7 +24,7 @@ from git_trim.rules.applying import doubt_about, is_kept
 from git_trim.rules.facts import Facts
 from git_trim.rules.messages import speaks_of
 from git_trim.rules.patterns import find_matches
-from git_trim.rules.protection import SAVED_TEST
+from git_trim.rules.protection import GENERATED, SAVED_TEST
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 from git_trim.shell import named_paths
 
@@ -116,7 +116,7 @@ class _Project:
 
 def _judge(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
     path = file.change.path
-    if roles.is_test_data(path) or facts.protected.get(file.pieces[0]) is SAVED_TEST:
+    if roles.is_test_data(path) or facts.protected.get(file.pieces[0]) in (SAVED_TEST, GENERATED):
         return None
     if _is_a_backup(facts, file.change):
         return _Verdict("A backup copy.")
@@ -279,7 +279,7 @@ def _refers(source: str, line: str, path: str) -> bool:
             return True
     not_in_a_folder = "" if "/" in path else r"(?<!\w/)"
     name = re.escape(posixpath.basename(path))
-    if re.search(rf"{not_in_a_folder}(?<![\w-])({name}|{stem}\.o|{stem}:\w+['\"])(?![\w-])", line):
+    if re.search(rf"{not_in_a_folder}(?<![\w-])({name}|{stem}\.o|{stem}:\w+)(?![\w-])", line):
         return True
     not_in_a_package = "" if "/" in path else r"(?<!\w\.)"
     as_a_module = re.search(rf"{not_in_a_package}(?<![\w/'\"-]){stem}(?![\w-])", line)
