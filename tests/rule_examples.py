@@ -81,6 +81,8 @@ def findings_in(repo, files, message="wip", commands=(), **settings):
     settings.setdefault("rules", {rule.id: "off" for rule in suggestions.RULES})
     with planned(repo, commands, **settings) as plan:
         return {
-            strength: lines_of({p for f in plan.findings if f.strength == strength for p in f.pieces})
+            strength: lines_of(
+                {p for f in plan.findings if f.strength == strength for p in f.pieces}
+            )
             for strength in ("sure", "suggested")
         }

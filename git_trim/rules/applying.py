@@ -77,7 +77,9 @@ def doubt_about(pieces: Sequence[Piece], may_take: Sequence[Reason], facts: Fact
 
 def _finding(rule: Rule, hit: Hit, pieces: tuple[Piece, ...], doubt: str) -> Finding:
     if rule.strength is Strength.SURE and not doubt:
-        return Finding(rule.id, Strength.SURE, rule.reason, hit.why, pieces, hit.is_inert, hit.prints)
+        return Finding(
+            rule.id, Strength.SURE, rule.reason, hit.why, pieces, hit.is_inert, hit.prints
+        )
     why = f"{hit.why} {hit.doubt or doubt}".strip()
     rank = rule.rank if hit.rank is None else hit.rank
     return Finding(rule.id, Strength.SUGGESTED, rule.reason, why, pieces, False, hit.prints, rank)

@@ -61,7 +61,7 @@ def trailing_comment(piece: Piece) -> str:
     text = outline.text[piece.added_code[-1]]
     for mark in outline.language.comment_marks:
         code, _, comment = text.rpartition(mark)
-        if code.strip() and not any(quote in comment for quote in "\"`"):
+        if code.strip() and not any(quote in comment for quote in '"`'):
             return comment
     return ""
 
@@ -120,7 +120,9 @@ def _new_code_below(file: CutFile, line: int) -> list[Piece]:
 
 def _is_above_a_change(comment: Piece, lines: range) -> bool:
     file = comment.file
-    return lines.stop in file.adders or not {lines.start, lines.stop}.isdisjoint(file.anchors.values())
+    return lines.stop in file.adders or not {lines.start, lines.stop}.isdisjoint(
+        file.anchors.values()
+    )
 
 
 def find_notes(facts: Facts) -> Iterator[Hit]:
@@ -168,10 +170,14 @@ TEMPORARY = Rule(
                 """
             },
             kept_if=[
-                Twin("It says more", "DEBUG: remove before merging", "TEMP: until the v2 API is out"),
+                Twin(
+                    "It says more", "DEBUG: remove before merging", "TEMP: until the v2 API is out"
+                ),
                 Twin("It marks new code", ".    return", "+    items = items[:3]\n.    return"),
                 Twin("It marks an edit", ".    return", "-    return 0\n+    return"),
-                Twin("It is part of a longer comment", ".def total(items):", ".def f():\n.    # So:"),
+                Twin(
+                    "It is part of a longer comment", ".def total(items):", ".def f():\n.    # So:"
+                ),
             ],
         )
     ],
@@ -215,7 +221,9 @@ DISABLED_CODE = Rule(
                 """
             },
             kept_if=[
-                Twin("It is an example in a longer comment", "!    # old", "+    # Not:\n+    # old"),
+                Twin(
+                    "It is an example in a longer comment", "!    # old", "+    # Not:\n+    # old"
+                ),
                 Twin("It is prose", "old = sum(items) * 0.9", "sum(items) is in cents"),
             ],
         )

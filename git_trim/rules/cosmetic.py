@@ -71,7 +71,9 @@ def _converted_endings(facts: Facts) -> Iterator[Hit]:
 
 
 def _relaid(facts: Facts, file: CutFile) -> list[Hit]:
-    pieces = [piece for piece in file.pieces if piece.kind is Kind.LINES and piece not in facts.sure]
+    pieces = [
+        piece for piece in file.pieces if piece.kind is Kind.LINES and piece not in facts.sure
+    ]
     groups = list(_groups_with_the_same_text(pieces))
     relaid = {piece for group in groups for piece in group}
     others = [piece for piece in pieces if piece not in relaid]
@@ -171,7 +173,9 @@ COSMETIC = Rule(
             },
             message="Double the rate",
             kept_if=[
-                Twin("The branch speaks of formatting", "the rate", "the rate, and run the formatter"),
+                Twin(
+                    "The branch speaks of formatting", "the rate", "the rate, and run the formatter"
+                ),
                 Twin("The file has another change", '"tools"]', '"tools"]\n+LIMIT = 1'),
                 Twin("A string changes", '"food"', '"food "'),
                 Twin("It is a comment's text", "KINDS", "# KINDS"),

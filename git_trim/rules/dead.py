@@ -258,7 +258,11 @@ DEAD = Rule(
             kept_if=[
                 Twin("Its name is public", "_halve", "halve"),
                 Twin("A string has its name", "sum(items)", "call('_halve')"),
-                Twin("A name is built from its start", "_halve(price):", "_on_half(p):\n+f('_on_' + x)"),
+                Twin(
+                    "A name is built from its start",
+                    "_halve(price):",
+                    "_on_half(p):\n+f('_on_' + x)",
+                ),
                 Twin("Names are looked up", "sum(items)", "globals()[items]"),
                 Twin("It is decorated", "!def", "+@route\n+def"),
                 Twin("A default has an effect", "(price):", "(price=load()):"),

@@ -12,7 +12,12 @@ from dataclasses import replace
 
 from git_trim.change.model import CutFile, Piece
 from git_trim.result import Reason, Strength
-from git_trim.rules.comments import comment_above, is_marked_as_temporary, says_it_will_go, trailing_comment
+from git_trim.rules.comments import (
+    comment_above,
+    is_marked_as_temporary,
+    says_it_will_go,
+    trailing_comment,
+)
 from git_trim.rules.facts import Facts
 from git_trim.rules.messages import is_debugging
 from git_trim.rules.output import FileOutput, Output

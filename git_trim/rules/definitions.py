@@ -122,7 +122,11 @@ def _added_names(facts: Facts, piece: Piece, node: SgNode) -> list[str]:
     file = piece.file
     assert file.old and file.new
     lines = line_range(node)
-    if not piece.added_code or piece.added_code[0] < lines.start or piece.added_code[-1] >= lines.stop:
+    if (
+        not piece.added_code
+        or piece.added_code[0] < lines.start
+        or piece.added_code[-1] >= lines.stop
+    ):
         return []
     if piece.inserted and not facts.new_statement(file, node):
         return []

@@ -76,7 +76,9 @@ class Facts:
         found = [file.adders[line] for line in lines if line in file.adders]
         return list(dict.fromkeys(found))
 
-    def new_statement(self, file: CutFile, node: SgNode, beside: Sequence[SgNode] = ()) -> list[Piece]:
+    def new_statement(
+        self, file: CutFile, node: SgNode, beside: Sequence[SgNode] = ()
+    ) -> list[Piece]:
         """The pieces of a statement that is all new, and is the node and no more.
 
         Its lines may also hold a comment, and the nodes in `beside`.

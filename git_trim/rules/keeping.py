@@ -31,7 +31,9 @@ def kept_by_comments(file: CutFile) -> dict[Piece, Protection]:
     if range(len(lines)) in spans:
         return dict.fromkeys(file.pieces, _BY_COMMENT)
     marked = {line for span in spans for line in span}
-    kept = [piece for piece in file.pieces if not marked.isdisjoint(piece.added or [piece.position])]
+    kept = [
+        piece for piece in file.pieces if not marked.isdisjoint(piece.added or [piece.position])
+    ]
     return dict.fromkeys(kept, _BY_COMMENT)
 
 

@@ -99,14 +99,20 @@ def _check_pattern(pattern: Pattern, language: Language) -> None:
 
 def _find(pattern: Pattern, language: Language, sentence: str, facts: Facts) -> Iterator[Hit]:
     for file in facts.files:
-        if not file.new or file.new.language is not language or not covers(pattern, file.change.path):
+        if (
+            not file.new
+            or file.new.language is not language
+            or not covers(pattern, file.change.path)
+        ):
             continue
         for node in file.new.root.find_all(search_config(pattern)):
             lines = [line for line in line_range(node) if not file.new.is_blank(line)]
             if not lines or not all(line in file.adders for line in lines):
                 continue
             pieces = facts.pieces_at(file, lines)
-            is_a_comment = all(piece.is_prose and set(piece.added) <= set(lines) for piece in pieces)
+            is_a_comment = all(
+                piece.is_prose and set(piece.added) <= set(lines) for piece in pieces
+            )
             if not is_a_comment and not facts.new_statement(file, node):
                 yield Hit(pieces, sentence, "But it is only part of what would go.")
             elif is_a_comment or not facts.has_moved(pieces[0]):

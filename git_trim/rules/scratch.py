@@ -42,7 +42,9 @@ _VAGUE = """
 _VAGUE_WORDS = frozenset((*roles.SCRATCH_NAMES, *_VAGUE.split()))
 _NOTES = "notes plan scratchpad summary findings investigation progress thoughts solution analysis"
 _NOTE_WORDS = frozenset(_NOTES.split())
-_NOTE_TOPICS = frozenset({"implementation", "change", "changes", "work", "pr", "debugging", "agent"})
+_NOTE_TOPICS = frozenset(
+    {"implementation", "change", "changes", "work", "pr", "debugging", "agent"}
+)
 _A_KIND_OF_FILE = re.compile(
     r"(?i)\b(script|tool|utilit|helper|command|example|demo|sample|doc|guide|note|plan|summar|"
     r"bench|harness|fixture|smoke|log\b)"

@@ -188,52 +188,142 @@ DELIBERATE = {
     "an unpacking that checks a length": ("m.py", ".def f(a):\n+    x, y = a\n.    return a"),
     "a conversion that raises": ("m.py", ".def f(a):\n+    number = int(a)\n.    return a"),
     "a reference that keeps an object alive": ("m.py", ".def f(a):\n+    _keep = a\n.    go()"),
-    "a local that a query reads": ("m.py", ".def f(t):\n+    low = 3\n+    return t.query('n > @low')"),
+    "a local that a query reads": (
+        "m.py",
+        ".def f(t):\n+    low = 3\n+    return t.query('n > @low')",
+    ),
     "a local that locals() reads": ("m.py", ".def f(t):\n+    low = 3\n.    return t % locals()"),
-    "a probe for a name": ("m.py", ".def f():\n.    try:\n+        x = unicode\n.        g()\n.    except NameError:\n.        pass"),
-    "a private override": ("m.py", ".class A(Formatter):\n.    x = 1\n+    def _split_lines(self):\n+        pass"),
-    "a mixin's private method": ("m.py", ".class AMixin:\n.    x = 1\n+    def _split_lines(self):\n+        pass"),
-    "a notebook's hook": ("m.py", ".class A:\n.    x = 1\n+    def _repr_html_(self):\n+        pass"),
+    "a probe for a name": (
+        "m.py",
+        ".def f():\n.    try:\n+        x = unicode\n.        g()\n.    except NameError:\n.        pass",
+    ),
+    "a private override": (
+        "m.py",
+        ".class A(Formatter):\n.    x = 1\n+    def _split_lines(self):\n+        pass",
+    ),
+    "a mixin's private method": (
+        "m.py",
+        ".class AMixin:\n.    x = 1\n+    def _split_lines(self):\n+        pass",
+    ),
+    "a notebook's hook": (
+        "m.py",
+        ".class A:\n.    x = 1\n+    def _repr_html_(self):\n+        pass",
+    ),
     "a standard module that acts": ("m.py", "+import readline\n.def f():\n.    pass"),
     "a submodule's import": ("m.py", "+from os import path\n.def f():\n.    return os.path"),
-    "an import in a type comment": ("m.py", "+from typing import List\n.def f(a):  # type: List\n.    pass"),
+    "an import in a type comment": (
+        "m.py",
+        "+from typing import List\n.def f(a):  # type: List\n.    pass",
+    ),
     "an import that exports": ("m.py", "+from typing import List as List\n.def f():\n.    pass"),
     "a module of imports": ("m.py", ".from os import sep\n+from shlex import quote"),
     "one unknown module among known": ("m.py", "+import os, patches\n.def f():\n.    pass"),
-    "a breakpoint behind a flag": ("m.py", ".def f(a):\n+    if a.pdb:\n+        breakpoint()\n.    return a"),
-    "marked output behind a variable": ("m.js", ".function f(a) {\n+  if (process.env.X) {\n+    console.log('DEBUG', a);\n+  }\n.  return a;\n.}"),
-    "marked output after an early return": ("m.py", ".def f(self):\n.    if self.quiet:\n.        return\n+    print('DEBUG:', self.n)"),
-    "marked output in a debug build": ("m.c", ".int f(int a) {\n+#ifdef CHATTY\n+  printf(\"DEBUG %d\", a);\n+#endif\n.  return a;\n.}"),
-    "a file whose habit it is": ("m.py", ".def f(a):\n.    print('[DEBUG] one')\n+    print('[DEBUG] two')\n.    return a"),
+    "a breakpoint behind a flag": (
+        "m.py",
+        ".def f(a):\n+    if a.pdb:\n+        breakpoint()\n.    return a",
+    ),
+    "marked output behind a variable": (
+        "m.js",
+        ".function f(a) {\n+  if (process.env.X) {\n+    console.log('DEBUG', a);\n+  }\n.  return a;\n.}",
+    ),
+    "marked output after an early return": (
+        "m.py",
+        ".def f(self):\n.    if self.quiet:\n.        return\n+    print('DEBUG:', self.n)",
+    ),
+    "marked output in a debug build": (
+        "m.c",
+        '.int f(int a) {\n+#ifdef CHATTY\n+  printf("DEBUG %d", a);\n+#endif\n.  return a;\n.}',
+    ),
+    "a file whose habit it is": (
+        "m.py",
+        ".def f(a):\n.    print('[DEBUG] one')\n+    print('[DEBUG] two')\n.    return a",
+    ),
     "a level in the text": ("m.go", '.package m\n.func F() {\n+\tlog.Printf("[DEBUG] start")\n.}'),
-    "a marked warning": ("m.js", ".function f(a) {\n+  console.warn('DEBUG: slow path');\n.  return a;\n.}"),
-    "a log with a self-naming value": ("m.py", ".def f(a):\n+    logger.info(f'{a=}')\n.    return a"),
+    "a marked warning": (
+        "m.js",
+        ".function f(a) {\n+  console.warn('DEBUG: slow path');\n.  return a;\n.}",
+    ),
+    "a log with a self-naming value": (
+        "m.py",
+        ".def f(a):\n+    logger.info(f'{a=}')\n.    return a",
+    ),
     "a temperature": ("m.py", ".def f(a):\n+    print(f'TEMP: {a} degrees')\n.    return a"),
-    "a handler's only line": ("m.py", ".def f(a):\n-    g(a)\n+    try:\n+        g(a)\n+    except OSError:\n+        print('DEBUG: no g')"),
-    "the only line under a call": ("m.py", ".def f(a):\n+    if not a.save():\n+        print('DEBUG: lost')\n.    return a"),
-    "a value that dbg! passes on": ("m.rs", ".fn f(a: u8) -> u8 {\n+    let b = dbg!(a);\n+    b\n.}"),
-    "a call among a macro's tokens": ("m.rs", '.fn f(a: A) {\n+    println!("DEBUG {:?}", a.next());\n.}'),
-    "a value that is moved to drop it": ("m.rs", ".fn f(a: A) {\n+    let early = a;\n.    g();\n.}"),
-    "code that is allowed to be dead": ("m.rs", ".fn a() {}\n+#[allow(dead_code)]\n+fn spare() {\n+}"),
+    "a handler's only line": (
+        "m.py",
+        ".def f(a):\n-    g(a)\n+    try:\n+        g(a)\n+    except OSError:\n+        print('DEBUG: no g')",
+    ),
+    "the only line under a call": (
+        "m.py",
+        ".def f(a):\n+    if not a.save():\n+        print('DEBUG: lost')\n.    return a",
+    ),
+    "a value that dbg! passes on": (
+        "m.rs",
+        ".fn f(a: u8) -> u8 {\n+    let b = dbg!(a);\n+    b\n.}",
+    ),
+    "a call among a macro's tokens": (
+        "m.rs",
+        '.fn f(a: A) {\n+    println!("DEBUG {:?}", a.next());\n.}',
+    ),
+    "a value that is moved to drop it": (
+        "m.rs",
+        ".fn f(a: A) {\n+    let early = a;\n.    g();\n.}",
+    ),
+    "code that is allowed to be dead": (
+        "m.rs",
+        ".fn a() {}\n+#[allow(dead_code)]\n+fn spare() {\n+}",
+    ),
     "a trait's method": ("m.rs", ".impl Drop for A {\n+    fn drop(&mut self) {\n+    }\n.}"),
     "a crate's own export": ("m.rs", "+pub(crate) use std::collections::HashMap;\n.fn a() {}"),
-    "a versioned import path": ("m.go", '.package m\n+import "example.com/go-git/v5"\n.func F() {\n+\tgit.Open()\n.}'),
+    "a versioned import path": (
+        "m.go",
+        '.package m\n+import "example.com/go-git/v5"\n.func F() {\n+\tgit.Open()\n.}',
+    ),
     "a function for C": ("m.go", ".package m\n+//export ping\n+func ping() {\n+}"),
-    "a variable for a macro": ("m.c", ".int f(int a) {\n+  int status = 0;\n.  CHECK(a);\n.  return 0;\n.}"),
-    "a constructor function": ("m.c", ".int a;\n+__attribute__((constructor)) static void start(void) {\n+}"),
+    "a variable for a macro": (
+        "m.c",
+        ".int f(int a) {\n+  int status = 0;\n.  CHECK(a);\n.  return 0;\n.}",
+    ),
+    "a constructor function": (
+        "m.c",
+        ".int a;\n+__attribute__((constructor)) static void start(void) {\n+}",
+    ),
     "a macro for a header": ("m.c", "+#define LEAN 1\n.#include <windows.h>\n.int a;"),
     "a global of a plain script": ("m.js", ".var a;\n+function onLoad() {\n+}"),
     "a stream's method": ("m.js", ".class A extends Transform {\n+  _flush() {\n+  }\n.}"),
-    "a reading that forces layout": ("m.js", ".function f(a) {\n+  const height = a.offsetHeight;\n.}"),
-    "a serialization hook": ("M.java", ".class M {\n+  private Object readResolve() {\n+    return ONE;\n+  }\n.}"),
-    "an annotated method": ("M.java", ".class M {\n+  @PostConstruct\n+  private void start() {\n+  }\n.}"),
-    "a mark on a hack": ("m.py", ".def f(a):\n-    return check(a)\n+    # DO NOT MERGE\n+    return True"),
+    "a reading that forces layout": (
+        "m.js",
+        ".function f(a) {\n+  const height = a.offsetHeight;\n.}",
+    ),
+    "a serialization hook": (
+        "M.java",
+        ".class M {\n+  private Object readResolve() {\n+    return ONE;\n+  }\n.}",
+    ),
+    "an annotated method": (
+        "M.java",
+        ".class M {\n+  @PostConstruct\n+  private void start() {\n+  }\n.}",
+    ),
+    "a mark on a hack": (
+        "m.py",
+        ".def f(a):\n-    return check(a)\n+    # DO NOT MERGE\n+    return True",
+    ),
     "a comment on a removal": ("m.py", ".def f(a):\n+    # Remove it\n.    a.pop()"),
-    "a print that moved": ("m.py", ".def f(a):\n-    print('DEBUG', a)\n.    g(a)\n.    h(a)\n.    i(a)\n+    print(\"DEBUG\", a)"),
-    "a generated file": ("m.go", ".// Code generated by stringer. DO NOT EDIT.\n.package m\n+func spare() {\n+}"),
+    "a print that moved": (
+        "m.py",
+        ".def f(a):\n-    print('DEBUG', a)\n.    g(a)\n.    h(a)\n.    i(a)\n+    print(\"DEBUG\", a)",
+    ),
+    "a generated file": (
+        "m.go",
+        ".// Code generated by stringer. DO NOT EDIT.\n.package m\n+func spare() {\n+}",
+    ),
     "a vendored file": ("vendor/m.py", ".def f(a):\n+    breakpoint()\n.    return a"),
-    "a linter's fixture": ("tests/fixtures/test_a.py", "+import os\n.def f():\n+    breakpoint()\n.    pass"),
-    "a fixture imported by name": ("tests/test_a.py", "+from helpers import database\n.def test_a():\n.    pass"),
+    "a linter's fixture": (
+        "tests/fixtures/test_a.py",
+        "+import os\n.def f():\n+    breakpoint()\n.    pass",
+    ),
+    "a fixture imported by name": (
+        "tests/test_a.py",
+        "+from helpers import database\n.def test_a():\n.    pass",
+    ),
 }
 
 

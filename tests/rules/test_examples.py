@@ -33,8 +33,13 @@ def test_the_twin_is_left_alone(repo, rule, twin):
     assert found_by(rule, repo, twin) == []
 
 
-# It takes a failing test to show an abandoned attempt: see test_attempts.py.
-@pytest.mark.parametrize("rule", [r for r in RULES if r.id != "abandoned"], ids=lambda rule: rule.id)
+# These need several commits or a failing test, and have tests of their own.
+NEED_A_HISTORY = ("abandoned", "bypassed", "debugging-commit")
+
+
+@pytest.mark.parametrize(
+    "rule", [r for r in RULES if r.id not in NEED_A_HISTORY], ids=lambda rule: rule.id
+)
 def test_a_rule_has_an_example_to_remove_and_one_to_keep(rule):
     assert rule.examples[0].kept_if
 

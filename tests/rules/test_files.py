@@ -20,7 +20,9 @@ def judged(repo, new, message="wip", project=PROJECT, commands=(), **settings):
 
 
 def test_throw_away_files_are_sure_whatever_the_commit_is_for(repo):
-    scripts = "repro.py test_issue.py test_edge_cases.py debug_add.py verify_fix.py try.sh tmp_sum.py"
+    scripts = (
+        "repro.py test_issue.py test_edge_cases.py debug_add.py verify_fix.py try.sh tmp_sum.py"
+    )
     others = "calc.py.bak NOTES.md FIX_SUMMARY.md output.txt run.log scratch/data.json"
     new = dict.fromkeys([*scripts.split(), *others.split(), "examples/debug_issue.py"], SCRIPT)
     new |= {"calc_old.py": CALC, "tests/test_calc.py.orig": PROJECT["tests/test_calc.py"]}

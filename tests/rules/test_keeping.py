@@ -23,7 +23,10 @@ def test_a_comment_keeps(repo, name):
 
 
 def test_a_comment_keeps_a_scratch_file(repo):
-    files = {"repro.py": "+import m\n+\n+print(m)  # trim: keep", "NOTES.md": "+<!-- trim: keep -->"}
+    files = {
+        "repro.py": "+import m\n+\n+print(m)  # trim: keep",
+        "NOTES.md": "+<!-- trim: keep -->",
+    }
     assert findings_in(repo, files) == {"sure": [], "suggested": []}
 
 
@@ -69,7 +72,22 @@ def test_a_keep_that_matches_nothing_gives_a_notice(slop, value):
 
 @pytest.mark.parametrize(
     "glob",
-    ["x.py", "*.py", "b", "b/", "a/", "/a", "./a/b", "a/*", "a/*.py", "**/x.*", "a/**/x.py", "a/b/**", "a*.py", "x.py/"],
+    [
+        "x.py",
+        "*.py",
+        "b",
+        "b/",
+        "a/",
+        "/a",
+        "./a/b",
+        "a/*",
+        "a/*.py",
+        "**/x.*",
+        "a/**/x.py",
+        "a/b/**",
+        "a*.py",
+        "x.py/",
+    ],
 )
 def test_globs_protect_what_they_did_in_the_first_release(glob):
     assert matches_any("a/b/x.py", [glob])
