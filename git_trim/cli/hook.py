@@ -13,22 +13,30 @@ if TYPE_CHECKING:
 
 
 def command(args: list[str], prog_name: str) -> None:
-    hook, *rest = args or [""]
-    push_notes = rest[:1] == ["--push-notes"]
-    rest = rest[push_notes:]
-    if hook not in GIT_HOOKS or (rest and rest[0] != "--" and rest[0].startswith("-")):
+    hook, *arguments = args or [""]
+    push_notes = _take(arguments, "--push-notes")
+    has_an_option = not _take(arguments, "--") and arguments and arguments[0].startswith("-")
+    if hook not in GIT_HOOKS or has_an_option:
         click_command()(args, prog_name=prog_name)  # Prints the help or the mistake, and exits.
     from git_trim.hooks.running import run_hook, say
 
     try:
-        may_go_on = run_hook(hook, rest[1:] if rest[:1] == ["--"] else rest, push_notes)
+        if not run_hook(hook, arguments, push_notes):
+            sys.exit(STOP_STATUS)
     except (TrimError, OSError) as error:
-        return say(f"not checked: {error}")
+        say(f"not checked: {error}")
     except Exception:  # A fault of ours is no reason to hold up the user's work.
         import traceback
 
-        return say(f"not checked, because of a fault in git trim:\n{traceback.format_exc()}")
-    return None if may_go_on else sys.exit(STOP_STATUS)
+        say(f"not checked, because of a fault in git trim:\n{traceback.format_exc()}")
+
+
+def _take(arguments: list[str], word: str) -> bool:
+    """Remove `word` if it comes first, and tell whether it did."""
+    if arguments[:1] != [word]:
+        return False
+    del arguments[0]
+    return True
 
 
 def click_command() -> click.Command:

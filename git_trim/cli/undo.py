@@ -3,7 +3,8 @@
 import click
 
 from git_trim.cli.options import HELP
-from git_trim.deliver.rewriting import undo
+from git_trim.deliver.undo import undo
+from git_trim.deliver.writer import signals_held
 from git_trim.folders import temporary_folder
 from git_trim.git.repository import Repository
 from git_trim.git.store import Store
@@ -15,6 +16,6 @@ from git_trim.report.wording import visible
 def command(branch: str | None) -> None:
     """Take back the last --apply on BRANCH, by default the current one. Repeat to go further."""
     repository = Repository()
-    with temporary_folder() as folder:
-        name = f"refs/heads/{branch}" if branch else repository.branch
-        print(visible(undo(Store(repository, folder), name)))
+    ref = f"refs/heads/{branch}" if branch else repository.branch
+    with temporary_folder() as folder, signals_held():
+        print(visible(undo(Store(repository, folder), ref)))

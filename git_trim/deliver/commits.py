@@ -1,101 +1,117 @@
-"""Making the squashed commit: quietly for a proposal, as git itself would for a branch."""
+"""Making commits: quietly for a proposal, and as git itself would for a branch."""
 
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from contextlib import suppress
+from functools import cached_property
 
 from git_trim.errors import TrimError
 from git_trim.git.command import Git
-from git_trim.git.repository import Repository
-from git_trim.git.snapshot import commit_snapshot
-from git_trim.git.span import Source, Span
+from git_trim.git.span import Commit
 from git_trim.git.store import Store
 
 PROPOSALS = "refs/trim/proposals/"
 _MOST_PROPOSALS = 50
+_UNKNOWN_OPTION = 129  # Git's exit status.
 
 
-def propose(store: Store, span: Span, tree: str | None, message: str) -> str:
-    """Keep the result, or with no `tree` the head, readable under refs/trim/. No hook fires."""
-    if span.source is not Source.COMMITS:
-        _keep(store, span.head, span.last_commit)
-    if tree is None:
-        return span.head
-    if span.commits:
-        author = _author(span)
-        git = store.git.using(**author)
-        # A CI job has no identity of its own, and a proposal needs none.
-        stand_in = {name.replace("AUTHOR", "COMMITTER"): value for name, value in author.items()}
-        del stand_in["GIT_COMMITTER_DATE"]
+class Committer:
+    """Commits in the store. Only those for a branch are signed, and shown to the user's hook."""
+
+    def __init__(self, store: Store, for_a_branch: bool) -> None:
+        self.store = store
+        self._for_a_branch = for_a_branch
+
+    def copy(self, commit: Commit, tree: str, parents: list[str]) -> str:
+        """With the author, date and message that `commit` has, as in a rebase."""
+        return self._write(tree, parents, commit.message, commit)
+
+    def new(self, tree: str, parent: str, message: str, author: Commit | None = None) -> str:
+        """By the user, unless it is to have the author and date of another commit."""
+        if self._for_a_branch:
+            message = self._shown_to_the_hook(message)
+        return self._write(tree, [parent], message, author)
+
+    def _shown_to_the_hook(self, message: str) -> str:
+        draft = self.store.directory / "COMMIT_EDITMSG"
+        draft.write_bytes(os.fsencode(message))
+        if not run_hook(self.store, "commit-msg", str(draft)):
+            raise TrimError(
+                "The commit-msg hook rejected the new commit's message. Nothing was changed.",
+                "Give the message with --message.",
+                message,
+            )
+        return os.fsdecode(draft.read_bytes())
+
+    def _write(self, tree: str, parents: list[str], message: str, author: Commit | None) -> str:
+        if self._signs:
+            return self._write_signed(tree, parents, message, author)
+        # Starting git for each commit would take longer than all the rest of a rewrite.
+        if author:
+            identity = f"{author.author_name} <{author.author_email}> {author.author_date}"
+        else:
+            identity = self._identity("AUTHOR")
+        lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+        lines += [f"author {identity}", f"committer {self._committer}", "", message]
+        return self.store.write_commit(os.fsencode("\n".join(lines)))
+
+    def _write_signed(
+        self, tree: str, parents: list[str], message: str, author: Commit | None
+    ) -> str:
+        # The messages were read as UTF-8, whatever encoding they were written in.
+        git = self.store.git.using("-c", "i18n.commitEncoding=UTF-8")
+        if author:
+            git = git.using(
+                GIT_AUTHOR_NAME=author.author_name,
+                GIT_AUTHOR_EMAIL=author.author_email,
+                GIT_AUTHOR_DATE=f"@{author.author_date}",
+            )
+        options = [f"-p{parent}" for parent in parents]
+        return git.text("commit-tree", "-S", *options, tree, stdin=os.fsencode(message))
+
+    @cached_property
+    def _signs(self) -> bool:
+        return self._for_a_branch and self.store.repository.is_set("commit.gpgsign")
+
+    @cached_property
+    def _committer(self) -> str:
+        return self._identity("COMMITTER")
+
+    def _identity(self, role: str) -> str:
+        git = self.store.git
         try:
-            commit = _commit(git, tree, span.base, message, "--no-gpg-sign")
+            return git.text("var", f"GIT_{role}_IDENT")
         except TrimError:
-            commit = _commit(git.using(**stand_in), tree, span.base, message, "--no-gpg-sign")
-    else:
-        commit = commit_snapshot(store.git, tree, message, span.base)
-    _keep(store, commit, span.last_commit)
-    return commit
+            if self._for_a_branch:
+                raise
+        # A CI job has no identity of its own, and a proposal needs none.
+        stand_in = {f"GIT_{role}_NAME": "git trim", f"GIT_{role}_EMAIL": "git-trim@localhost"}
+        return git.using(**stand_in).text("var", f"GIT_{role}_IDENT")
 
 
-def commit_for_a_branch(store: Store, span: Span, tree: str, message: str) -> str:
-    """With the user's identity, commit-msg hook and signature."""
+def run_hook(store: Store, name: str, *args: str, stdin: str = "") -> bool:
+    """Whether the user's hook, if there is one, agreed. What it prints is passed on."""
     repository = store.repository
-    draft = store.directory / "COMMIT_EDITMSG"
-    draft.write_bytes(os.fsencode(message))
-    if not run_hook(repository, "commit-msg", str(draft)):
-        raise TrimError(
-            "The commit-msg hook rejected the squashed commit's message. Nothing was changed.",
-            "Give the message with --message.",
-            message,
-        )
-    signs = repository.git.optional("config", "--type=bool", "commit.gpgsign") == "true"
-    git = repository.git.using(**_author(span)) if span.commits else repository.git
-    return _commit(
-        git, tree, span.base, os.fsdecode(draft.read_bytes()), "-S" if signs else "--no-gpg-sign"
-    )
-
-
-def run_hook(repository: Repository, name: str, *args: str, stdin: str = "") -> bool:
-    hook = repository.root / repository.git.text("rev-parse", "--git-path", f"hooks/{name}")
-    if not os.access(hook, os.X_OK):
-        return True
-    done = subprocess.run(
-        ("sh", "-c", '"$0" "$@"', hook, *args),  # As git does, so that it needs no #! line.
-        cwd=repository.root,
-        env={
-            k: v
-            for k, v in repository.git.variables.items()
-            if k not in ("GIT_DIR", "GIT_WORK_TREE")
-        },
-        input=stdin.encode(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
-    sys.stderr.write(done.stdout.decode(errors="replace"))
+    variables = dict(repository.git.variables)
+    del variables["GIT_DIR"], variables["GIT_WORK_TREE"]  # The hook may enter other repositories.
+    git = Git(repository.root, variables)
+    options = ["--ignore-missing"]
+    if stdin:
+        (store.directory / "hook-input").write_text(stdin)
+        options.append(f"--to-stdin={store.directory / 'hook-input'}")
+    done = git.attempt("hook", "run", *options, name, "--", *args)
+    if stdin and done.returncode == _UNKNOWN_OPTION:
+        # Before 2.40, `git hook run` can give a hook no input. An alias can.
+        start = f'!hook=$(git rev-parse --git-path hooks/{name}); [ ! -x "$hook" ] || "$hook"'
+        alias = git.using("-c", f"alias.trim-run-hook={start}")
+        done = alias.attempt("trim-run-hook", *args, stdin=stdin.encode())
+    sys.stderr.write((done.stdout + done.stderr).decode(errors="replace"))
     return done.returncode == 0
 
 
-def _author(span: Span) -> dict[str, str]:
-    first = next((commit for commit in span.commits if len(commit.parents) == 1), span.commits[0])
-    return {
-        "GIT_AUTHOR_NAME": first.author_name,
-        "GIT_AUTHOR_EMAIL": first.author_email,
-        "GIT_AUTHOR_DATE": f"@{first.author_date}",
-    }
-
-
-def _commit(git: Git, tree: str, parent: str, message: str, signing: str) -> str:
-    # The messages were read as UTF-8, whatever encoding they were written in.
-    return git.using("-c", "i18n.commitEncoding=UTF-8").text(
-        "commit-tree", signing, "-p", parent, tree, stdin=os.fsencode(message)
-    )
-
-
-def _keep(store: Store, commit: str, known: str) -> None:
+def keep_proposal(store: Store, commit: str, known: str) -> None:
     """Each commit has a ref of its own, so that two calls never wait for one lock."""
     git = store.repository.git
     store.export(commit, known)

@@ -79,18 +79,20 @@ class Step:
             return range(0)
         return range(min(found), max(found) + 1)
 
-    def deleted_body(self, hunk: Hunk, block: Collection[int]) -> list[int]:
-        """The old lines of the hunk that follow the block's, and are indented below them."""
+    def rest_of_body(self, hunk: Hunk, block: Collection[int]) -> list[int]:
+        """The old lines of the hunk that carry on an indented body which the block has begun."""
         depths = [len(_indent(self.old[line])) for line in block if has_words(self.old[line])]
-        if not depths:
-            return []
-        depth = min(depths)
+        depth = min(depths, default=0)
         body: list[int] = []
+        is_open = hunk.old.start - 1 in block and len(_indent(self.old[hunk.old.start - 1])) > depth
         for line in hunk.old:
-            follows = line - 1 in block or body[-1:] == [line - 1]
-            text = self.old[line]
-            if follows and (len(_indent(text)) > depth or not text.strip()):
+            is_inside = len(_indent(self.old[line])) > depth
+            if line in block:
+                is_open = is_inside
+            elif is_open and depths and (is_inside or not self.old[line].strip()):
                 body.append(line)
+            else:
+                is_open = False
         return body
 
 
@@ -119,7 +121,7 @@ class Deletion:
         if block_existed or earlier or not self.is_touched_by(step):
             earlier |= sources
         for hunk in beside:
-            earlier.update(step.deleted_body(hunk, earlier))
+            earlier.update(step.rest_of_body(hunk, earlier))
         own = frozenset(line for line in earlier if line in step.own)
         return Deletion(own) if own else None
 

@@ -1,13 +1,15 @@
-"""The message of the squashed commit."""
+"""The messages of the commits that a trim makes: a squash, or a clean-up on top."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from git_trim.git.span import Commit
-from git_trim.result import PieceResult, StepResult, Verdict
+from git_trim.report.wording import count, location
+from git_trim.result import PieceResult, Result, Verdict
 
 _SAYS_NOTHING = re.compile(
     r"(?i)^\W*(wip|checkpoint|step|snapshot|auto.?(save|commit)|save|update|changes?|fix(es)?|tmp|"
@@ -19,62 +21,88 @@ _ABOUT_THE_STRUGGLE = re.compile(
     r"(?i)(\w+(\(.*\))?: )?(try|attempt|maybe|another|oops|undo|back out|address review|"
     r"(fix|make) (the |failing )*(tests?|lint|ci|build|typo|it)( pass| work)?(?=\.?(\n|$)))\b"
 )
-_TRAILER = re.compile(r"[A-Za-z][\w-]*: \S.*|\(cherry picked from .*|\s+\S.*")
-_ONE_PER_COMMIT = ("change-id:",)
+_CONVENTIONAL = re.compile(r"(feat|fix|chore|docs|test|refactor|perf|build|ci|style)(\(.*\))?!?: ")
+_CHANGE_ID = "change-id:"
+# These say which review a commit belongs to and who vouches for it, not what it does.
+_OUTLAST_THE_WORK = (_CHANGE_ID, "signed-off-by:")
+_WEIGHT_OF_A_NEEDED_LINE = 1000
+_MOST_LISTED = 50
 
 
-def squash_message(
-    commits: Sequence[Commit], steps: Sequence[StepResult], pieces: Sequence[PieceResult]
-) -> str:
-    """Led by the commit that wrote most of what is needed; with every trailer."""
+def squash_message(commits: Sequence[Commit], result: Result, emptied: Collection[str]) -> str:
+    """Led by the commit that wrote most of what is needed. The `emptied` ones have no say."""
     if len(commits) == 1:
         return commits[0].message
-    kept = [piece for piece in pieces if not piece.removed]
+    texts = _texts_by_rank([commit for commit in commits if commit.id not in emptied], result)
+    if not texts:
+        kept = [piece for piece in result.pieces if not piece.removed]
+        needed_first = sorted(kept or result.pieces, key=lambda p: p.verdict is not Verdict.NEEDED)
+        texts = [f"Update {_files(needed_first)}"]
+    others = "\n".join("* " + text.replace("\n", "\n  ") for text in texts[1:])
+    paragraphs = (texts[0], others, "\n".join(_trailers(commits, emptied)))
+    lines = "\n\n".join(filter(None, paragraphs)).split("\n")
+    return "".join(line.rstrip(" ") + "\n" for line in lines)
+
+
+def cleanup_message(commits: Sequence[Commit], pieces: Sequence[PieceResult]) -> str:
+    """It quotes no code, since a forge would act on a `#12` or an `@name` in it."""
+    subject = f"Clean up {_files(pieces)}" if pieces else "Clean up"
+    if any(_CONVENTIONAL.match(commit.message) for commit in commits):
+        subject = f"chore: {subject[0].lower()}{subject[1:]}"
+    items = []
+    for (_, kind, within), group in groupby(pieces, lambda p: (p.path, p.reason, p.within)):
+        place = f" in {within}" if within else ""
+        items.append(f"- {location(list(group))}{place}: {kind}\n")
+    if len(items) > _MOST_LISTED:
+        items[_MOST_LISTED:] = [f"- and {len(items) - _MOST_LISTED:,} more\n"]
+    if not items:
+        return f"{subject}\n"
+    return f"{subject}\n\nRemove:\n{''.join(items)}"
+
+
+def _texts_by_rank(commits: Sequence[Commit], result: Result) -> list[str]:
+    """The messages that say something of what stays: the best, then the others in their order."""
+    weights = _weights(result)
+    telling = [c for c in commits if not _SAYS_NOTHING.match(c.message.partition("\n")[0])]
+    if any(commit.id in weights for commit in commits):  # A log's steps are not commits.
+        telling = [commit for commit in telling if weights[commit.id]]
+    if not telling:
+        return []
+    lead = max(telling, key=lambda c: (not _ABOUT_THE_STRUGGLE.match(c.message), weights[c.id]))
+    return list(dict.fromkeys(_text(commit) for commit in (lead, *telling)))
+
+
+def _weights(result: Result) -> Counter[str | None]:
     weights: Counter[str | None] = Counter()
-    for piece in kept:
-        commit = steps[piece.step - 1].commit if piece.step else None
-        weights[commit] += (piece.lines or 1) * (1000 if piece.verdict is Verdict.NEEDED else 1)
-    follows_commits = any(commit.id in weights for commit in commits)
-    parts = {commit.id: _split(commit.message) for commit in commits}
-    telling = [
-        commit.id
-        for commit in commits
-        if not _SAYS_NOTHING.match(commit.message.partition("\n")[0])
-        and (weights[commit.id] or not follows_commits)
-    ]
-    lead = max(
-        telling,
-        key=lambda one: (not _ABOUT_THE_STRUGGLE.match(parts[one][0]), weights[one]),
-        default=None,
-    )
-    paragraphs = [parts[lead][0] if lead else _describe(kept or pieces)]
-    others = dict.fromkeys(parts[one][0] for one in telling if parts[one][0] != paragraphs[0])
-    paragraphs.append("\n".join("* " + text.replace("\n", "\n  ") for text in others))
-    trailers = [trailer for _, found in parts.values() for trailer in found]
+    for piece in result.pieces:
+        if piece.step and not piece.removed:
+            weight = piece.lines or 1
+            if piece.verdict is Verdict.NEEDED:
+                weight *= _WEIGHT_OF_A_NEEDED_LINE
+            weights[result.steps[piece.step - 1].commit] += weight
+    return weights
+
+
+def _text(commit: Commit) -> str:
+    return commit.message.strip().removesuffix(commit.trailers.strip()).strip()
+
+
+def _trailers(commits: Sequence[Commit], emptied: Collection[str]) -> list[str]:
+    trailers = []
+    for commit in commits:
+        for trailer in re.split(r"\n(?!\s)", commit.trailers.strip()):
+            if commit.id not in emptied or trailer.lower().startswith(_OUTLAST_THE_WORK):
+                trailers.append(trailer)
     authors = [f"{c.author_name} <{c.author_email}>" for c in commits if len(c.parents) == 1]
     trailers += [f"Co-authored-by: {author}" for author in authors if author != authors[0]]
-    paragraphs.append("\n".join(_distinct(trailers)))
-    return re.sub(r"(?m) +$", "", "\n\n".join(filter(None, paragraphs))) + "\n"
+    distinct: dict[str, str] = {}
+    for trailer in filter(None, trailers):
+        key = trailer.lower()
+        distinct.setdefault(_CHANGE_ID if key.startswith(_CHANGE_ID) else key, trailer)
+    return list(distinct.values())
 
 
-def _split(message: str) -> tuple[str, list[str]]:
-    """The text, and the trailers of its last paragraph."""
-    text, _, last = message.strip().rpartition("\n\n")
-    if text and all(map(_TRAILER.fullmatch, last.splitlines())) and not last[0].isspace():
-        return text, re.split(r"\n(?!\s)", last)
-    return message.strip(), []
-
-
-def _distinct(trailers: list[str]) -> list[str]:
-    found: dict[str, str] = {}
-    for trailer in trailers:
-        lowered = trailer.lower()
-        found.setdefault(next(filter(lowered.startswith, _ONE_PER_COMMIT), lowered), trailer)
-    return list(found.values())
-
-
-def _describe(pieces: Sequence[PieceResult]) -> str:
-    ranked = sorted(pieces, key=lambda piece: piece.verdict is not Verdict.NEEDED)
-    first, *others = dict.fromkeys(piece.path for piece in ranked)
-    more = f" and {len(others)} other file{'s' * (len(others) > 1)}" if others else ""
-    return f"Update {' '.join(first.split())}{more}"
+def _files(pieces: Sequence[PieceResult]) -> str:
+    first, *others = dict.fromkeys(piece.path for piece in pieces)
+    name = " ".join(first.split())
+    return f"{name} and {count(len(others), 'other file')}" if others else name

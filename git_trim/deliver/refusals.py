@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from git_trim.errors import TrimError
-from git_trim.git.repository import Repository
+from git_trim.git.repository import Repository, short_name
 from git_trim.git.span import Source, Span, read_commits
 
 _OPERATIONS = {
@@ -21,17 +21,21 @@ _AGENT = re.compile(
     r"(?i)\[bot\]|\(aider\)|noreply@(anthropic|openai)\.com|cursoragent@|@aider\.chat|"
     r"openhands@|\+copilot@|^(claude|codex|copilot|gemini|openhands|swe-agent)( code| cli)? <"
 )
-_ALTERNATIVE = "Pass --force to rewrite it anyway, or use --branch NAME."
 
 
-def refusal_to_apply(repository: Repository, span: Span, force: bool = False) -> TrimError | None:
-    if error := unfinished_operation(repository):
+def refusal_to_apply(
+    repository: Repository, span: Span, form: str, force: bool = False
+) -> TrimError | None:
+    error = unfinished_operation(repository)
+    if error:
         return error
     if span.source is Source.PATCH:
         return TrimError(
             "A submitted patch is on no branch, so there is nothing to rewrite.",
             "Use --branch NAME or --output FILE.",
         )
+    if span.source is not Source.WORKTREE and not repository.is_writable:
+        return read_only("--apply")
     if span.source is not Source.COMMITS:
         return None
     if span.branch is None and (repository.branch or repository.resolve("HEAD") != span.head):
@@ -39,23 +43,35 @@ def refusal_to_apply(repository: Repository, span: Span, force: bool = False) ->
             "The range does not end at a local branch, so there is nothing to rewrite.",
             "End it at a branch, or use --branch NAME.",
         )
-    if span.branch and (error := checked_out_elsewhere(repository, span.branch)):
+    error = checked_out_elsewhere(repository, span.branch or "HEAD")
+    if error or force:
         return error
-    if force:
-        return None
     if span.branch and repository.is_default_branch(span.branch):
-        return TrimError(f"{short_name(span.branch)} is the default branch.", _ALTERNATIVE)
-    if others := _other_authors(repository, span):
-        return TrimError(f"The range has commits by {', '.join(others[:3])}.", _ALTERNATIVE)
+        return TrimError(
+            f"{short_name(span.branch)} is the default branch.",
+            "Pass --force to change it anyway, or use --branch NAME.",
+        )
+    others = [] if form == "cleanup" else _other_authors(repository, span)
+    if others:
+        return TrimError(
+            f"The range has commits by {', '.join(others[:3])}.",
+            "Use --commits cleanup or --branch NAME, or pass --force to rewrite them anyway.",
+        )
     return None
 
 
+def read_only(action: str) -> TrimError:
+    return TrimError(
+        f"The repository is read-only here, and {action} must write to it.",
+        "Run it where .git can be written. Meanwhile --output FILE and --worktree --apply work.",
+    )
+
+
 def unfinished_operation(repository: Repository) -> TrimError | None:
+    refs_are_files = not (repository.common_dir / "reftable").exists()
     for marker, operation in _OPERATIONS.items():
-        ref_exists = marker.endswith("_HEAD") and repository.resolve(
-            marker
-        )  # Reftable has no file.
-        if (repository.git_dir / marker).exists() or ref_exists:
+        is_a_ref = not refs_are_files and marker.endswith("_HEAD") and repository.resolve(marker)
+        if is_a_ref or (repository.git_dir / marker).exists():
             way_out = "reset" if operation == "bisect" else "--abort"
             return TrimError(
                 f"A {operation} is in progress.",
@@ -64,15 +80,13 @@ def unfinished_operation(repository: Repository) -> TrimError | None:
     return None
 
 
-def checked_out_elsewhere(repository: Repository, branch: str) -> TrimError | None:
-    place = repository.git.text("for-each-ref", "--format=%(worktreepath)", branch)
-    if branch == repository.branch or not place or not Path(place).exists():
+def checked_out_elsewhere(repository: Repository, ref: str) -> TrimError | None:
+    if ref in ("HEAD", repository.branch):
         return None
-    return TrimError(f"{short_name(branch)} is checked out in {place}.", "Run git trim there.")
-
-
-def short_name(branch: str) -> str:
-    return branch.removeprefix("refs/heads/")
+    place = repository.git.text("for-each-ref", "--format=%(worktreepath)", ref)
+    if not place or not Path(place).exists():
+        return None
+    return TrimError(f"{short_name(ref)} is checked out in {place}.", "Run git trim there.")
 
 
 def _other_authors(repository: Repository, span: Span) -> list[str]:

@@ -70,11 +70,11 @@ class Gate:
         from git_trim.deliver.refusals import refusal_to_apply
 
         span = resolve_span(self._repository, revisions)
-        refusal = refusal_to_apply(self._repository, span)
+        refusal = refusal_to_apply(self._repository, span, "squash")
         if refusal is None:
             return [revisions, "--apply"]
         say(visible(refusal.cause))
-        is_final = refusal_to_apply(self._repository, span, force=True)
+        is_final = refusal_to_apply(self._repository, span, "squash", force=True)
         return None if is_final else [revisions, "--apply", "--force"]
 
     def _find_slop(self, revisions: str | None, settings: Settings) -> Result | None:

@@ -20,5 +20,6 @@ def own_path() -> str | None:
 
 
 def remember_program(git: Git, scope: str) -> None:
-    if path := own_path():
+    path = own_path()
+    if path:
         git.locking.run("config", scope, _CONFIG_KEY, os.path.abspath(path))

@@ -27,10 +27,14 @@ def find_rival() -> str | None:
     # shared folder a rival may have replaced one, so the two must also be the same program.
     twin = os.path.join(os.path.dirname(first), PROGRAM)
     try:
-        with open(first, "rb") as one, open(twin, "rb") as other:
-            starts = [
-                file.read(4096).replace(PROGRAM.encode(), b"git-trim") for file in (one, other)
-            ]
+        start, twins_start = _start_of(first), _start_of(twin)
     except OSError:
         return first
-    return None if starts[0] == starts[1] or b"git_trim.cli" in starts[0] else first
+    if start == twins_start or b"git_trim.cli" in start:
+        return None
+    return first
+
+
+def _start_of(program: str) -> bytes:
+    with open(program, "rb") as file:
+        return file.read(4096).replace(PROGRAM.encode(), b"git-trim")

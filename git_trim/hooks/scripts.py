@@ -21,6 +21,7 @@ _BLOCK = re.compile(rb"^# >>> git trim\b.*?^# <<< git trim <<<\r?\n?", re.MULTIL
 _SHELL_LINE = re.compile(rb"#! *\S*/(?:env +)?(?:ba|da|k|z)?sh(?: [^\r\n]*)?\n")
 _OWN_START = b"#!/bin/sh\n# Made by git trim install.\n"
 _ASIDE = ".before-git-trim"
+_IF_FOUND = f'if {FIND_PROGRAM} && [ -x "$git_trim" ]; then'
 
 
 def hook_script(hook: str, options: str = "") -> bytes:
@@ -31,26 +32,30 @@ def hook_script(hook: str, options: str = "") -> bytes:
 def _block(hook: str, options: str) -> bytes:
     call = f'"$git_trim" hook {hook}{options} -- "$@"'
     if hook == "post-commit":
-        body = [f'if {FIND_PROGRAM} && [ -x "$git_trim" ]; then', f"  {call} || :", "fi"]
-        return "\n".join((_BEGIN, *body, _END, "")).encode()
-    feed = """printf '%s\\n' "$git_trim_refs" | """ if hook == "pre-push" else ""
-    body = [
-        f'if {FIND_PROGRAM} && [ -x "$git_trim" ]; then',
-        f"  # Only status {STOP_STATUS} means slop: a broken installation lets you through.",
-        f"  {feed}{call} || [ $? -ne {STOP_STATUS} ] || exit 1",
-        "else",
-        '  echo "git trim: not checked: git-trim-slop was not found." >&2',
-        "fi",
-    ]
-    if feed:
-        body.insert(0, "git_trim_refs=$(cat)")
-        body += [
+        body = [_IF_FOUND, f"  {call} || :", "fi"]
+    elif hook == "pre-commit":
+        body = _stopping(call)
+    else:
+        body = [
+            "git_trim_refs=$(cat)",
+            *_stopping(f"""printf '%s\\n' "$git_trim_refs" | {call}"""),
             "# The rest of this file reads the same lines.",
             '[ -z "$git_trim_refs" ] || exec <<GIT_TRIM_REFS',
             "$git_trim_refs",
             "GIT_TRIM_REFS",
         ]
     return "\n".join((_BEGIN, *body, _END, "")).encode()
+
+
+def _stopping(call: str) -> list[str]:
+    return [
+        _IF_FOUND,
+        f"  # Only status {STOP_STATUS} means slop: a broken installation lets you through.",
+        f"  {call} || [ $? -ne {STOP_STATUS} ] || exit 1",
+        "else",
+        '  echo "git trim: not checked: git-trim-slop was not found." >&2',
+        "fi",
+    ]
 
 
 def _hand_over(hook: str) -> bytes:
@@ -66,7 +71,9 @@ def hook_path(repository: Repository, hook: str) -> Path:
             "Run `git config --unset core.hooksPath`, or point it at a folder.",
         )
     # husky writes .husky/_ anew at each install; the user's hooks lie beside it.
-    return (folder.parent if folder.parts[-2:] == (".husky", "_") else folder) / hook
+    if folder.parts[-2:] == (".husky", "_"):
+        return folder.parent / hook
+    return folder / hook
 
 
 def add_to_hook(path: Path, options: str = "") -> None:
@@ -81,10 +88,11 @@ def add_to_hook(path: Path, options: str = "") -> None:
         start = text.find(b"\n") + 1 if text.startswith(b"#!") else 0
         text = text[:start] + block + text[start:]
     elif os.path.lexists(path):
-        return _move_aside(path, hook_script(path.name, options) + _hand_over(path.name))
+        _move_aside(path, hook_script(path.name, options) + _hand_over(path.name))
+        return
     else:
         text = hook_script(path.name, options)
-    return replace_file(path, text, 0o755)
+    replace_file(path, text, 0o755)
 
 
 def _move_aside(path: Path, script: bytes) -> None:
@@ -106,14 +114,17 @@ def remove_from_hook(path: Path) -> bool:
     """False if we were not there."""
     # `pre-commit install` gives the hook that it finds this second name.
     for file in (path, path.with_name(f"{path.name}.legacy")):
-        if file.is_file() and _BLOCK.search(text := file.read_bytes()):
-            rest = _BLOCK.sub(b"", text)
-            aside = path.with_name(path.name + _ASIDE)
-            if rest == _OWN_START + _hand_over(path.name) and os.path.lexists(aside):
-                aside.replace(file)
-            elif rest.removesuffix(_hand_over(path.name)) == _OWN_START:
-                file.unlink()
-            else:
-                replace_file(file, rest, 0o755)
-            return True
+        if not file.is_file():
+            continue
+        rest, found = _BLOCK.subn(b"", file.read_bytes())
+        if not found:
+            continue
+        aside = path.with_name(path.name + _ASIDE)
+        if rest == _OWN_START + _hand_over(path.name) and os.path.lexists(aside):
+            aside.replace(file)
+        elif rest.removesuffix(_hand_over(path.name)) == _OWN_START:
+            file.unlink()
+        else:
+            replace_file(file, rest, 0o755)
+        return True
     return False

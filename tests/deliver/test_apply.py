@@ -132,7 +132,8 @@ def test_nor_is_an_ignored_file_that_undo_would_replace(sloppy):
 
 def test_a_branch_that_moves_during_the_search_is_left_alone(sloppy):
     commit = f"git --git-dir={sloppy.path}/.git commit -q --allow-empty -m meanwhile"
-    assert "moved" in sloppy.trim("--apply", test=f"{commit}; {TEST}", status=2)["error"]["cause"]
+    document = sloppy.trim("--apply", "--no-sandbox", test=f"{commit}; {TEST}", status=2)
+    assert "moved" in document["error"]["cause"]
     assert sloppy.git("log", "-1", "--format=%s") == "meanwhile"
 
 

@@ -10,14 +10,14 @@ import pytest
 
 from support import FIXED, SLOPPY, Repo, wait_until
 
-KILLS = int(os.environ.get("GIT_TRIM_KILLS", 24))
+KILLS = int(os.environ.get("GIT_TRIM_KILLS", 25))
 APPLY = ("git-trim", "--apply", "--test", "grep -q 'a + b' calc.py")
 
 
 def contents(repo):
     """As `state`, but blind to the new commit's date."""
     _, index, files = repo.state()
-    return repo.git("rev-parse", "HEAD^{tree}"), index, files
+    return repo.git("for-each-ref", "--format=%(refname) %(tree)", "refs/heads"), index, files
 
 
 def is_quiet(repo):
@@ -27,18 +27,39 @@ def is_quiet(repo):
     return not is_rewriting and not list(repo.path.glob(".git/**/*.lock"))
 
 
-@pytest.mark.parametrize("flags", [(), ("--worktree", "main"), ("--staged", "main")])
+@pytest.mark.parametrize("name", ["INT", "TERM"])
+def test_a_signal_during_the_write_says_what_happened_and_how_to_undo_it(sloppy, name):
+    send = f'[ "$1" != prepared ] || kill -s {name} "$(cat .git/victim)"'
+    sloppy.write({".git/hooks/reference-transaction": f"#!/bin/sh\n{send}\n"})
+    (sloppy.path / ".git/hooks/reference-transaction").chmod(0o755)
+    start = 'echo $$ > .git/victim; exec "$@"'
+    applied = sloppy.run("sh", "-c", start, "sh", *APPLY)
+    assert (applied.returncode, (sloppy.path / "calc.py").read_text()) == (0, FIXED)
+    assert "interrupt" in applied.stdout and "git trim undo" in applied.stdout
+    undone = sloppy.run("sh", "-c", start, "sh", "git-trim", "undo")
+    assert (undone.returncode, "agent is back at" in undone.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--commits squash", "--commits keep", "--commits cleanup", "--worktree", "--staged"],
+)
 def test_seeded_kills_lose_nothing(sloppy, flags):
+    sloppy.git("config", "rebase.updateRefs", "true")
+    sloppy.git("checkout", "-qb", "outer")
+    sloppy.commit({"outer.txt": "on top\n"})
+    sloppy.git("checkout", "-q", "agent")
     sloppy.write({"unsaved.txt": "mine"})
-    commands, states, seconds = [(*APPLY, *flags), ("git-trim", "undo")], [contents(sloppy)], []
+    commands = [(*APPLY, "main", *flags.split()), ("git-trim", "undo")]
+    states, seconds = [contents(sloppy)], []
     for command in commands * 2:
         started = time.monotonic()
         assert sloppy.run(*command).returncode == 0
         seconds.append(time.monotonic() - started)
         states.append(contents(sloppy))
     assert states[0] == states[2] != states[1]
-    rng = random.Random(len(flags))
-    for _ in range(KILLS // 3):
+    rng = random.Random(flags)
+    for _ in range(KILLS // 5):
         which = states.index(contents(sloppy))
         with subprocess.Popen(
             commands[which], cwd=sloppy.path, start_new_session=True, stdout=subprocess.DEVNULL

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import BROKEN, CHECK, FIXED, SLOPPY, TEST, pieces
+from support import BROKEN, CHECK, FIXED, SLOPPY, TEST
 
 TAIL = "\n\ndef one():\n    return 1\n"
 
@@ -25,13 +25,31 @@ def test_the_working_tree_is_trimmed_and_restored_byte_for_byte(project):
     before = project.state()
     document = project.trim("--worktree")
     assert project.state() == before
-    assert project.show(document["head"], "repro.py")
-    document = project.trim("--worktree", "--aggressive", "--apply")
+    assert project.show(document["head"], "calc.py") == SLOPPY + TAIL
+    project.trim("--worktree", "--aggressive", "--apply")
     assert read(project) == (FIXED + TAIL).replace("\n", "\r\n")
     assert (project.path / "calc.py").stat().st_mode & 0o777 == 0o600
-    assert pieces(document, path="repro.py", verdict="protected")
+    assert read(project, "repro.py") == "print('mine')\n"
     assert project.cli("undo").returncode == 0
     assert project.state() == before
+
+
+def test_the_users_untracked_file_reaches_the_tests_and_nothing_else(project, tmp_path):
+    project.write({"calc.py": SLOPPY + TAIL, "credentials.yaml": "word: opensesame\n"})
+    call = "--worktree", "--test", f"test -s credentials.yaml && {TEST}"
+    for flags in (
+        ["--format", "html"],
+        ["--json", "--output", tmp_path / "patch"],
+        ["--branch", "tidy"],
+        ["--apply"],
+    ):
+        done = project.cli(*call, *flags)
+        assert (done.returncode, "opensesame" in done.stdout) == (0, False), done.stderr
+    assert "1 untracked file" in done.stdout
+    assert "credentials" not in (tmp_path / "patch").read_text()
+    assert "opensesame" not in project.git("cat-file", "--batch-all-objects", "--batch")
+    assert (read(project), project.show("tidy", "calc.py")) == (FIXED + TAIL, FIXED + TAIL)
+    assert read(project, "credentials.yaml") == "word: opensesame\n"
 
 
 def test_an_untracked_file_that_a_checkpoint_claims_is_the_agents(project):
@@ -64,9 +82,8 @@ def test_an_edit_made_during_the_search_or_after_it_is_not_lost(project, tmp_pat
     project.write({"calc.py": SLOPPY + TAIL})
     (tmp_path / "link").symlink_to(project.path)
     meddles = f"echo '# new' >>{tmp_path}/link/calc.py; {TEST}"
-    assert (
-        "changed" in project.trim("--worktree", "--apply", test=meddles, status=2)["error"]["cause"]
-    )
+    document = project.trim("--worktree", "--apply", "--no-sandbox", test=meddles, status=2)
+    assert "changed" in document["error"]["cause"]
     assert read(project).endswith("# new\n")
     project.trim("--worktree", "--apply")
     project.write({"calc.py": "later\n"})
