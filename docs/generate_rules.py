@@ -1,4 +1,4 @@
-"""Rewrites the list of rules in rules.md from the rules themselves: python docs/generate_rules.py"""
+"""Rewrites the list of rules in rules.md from the rules: python docs/generate_rules.py"""
 
 from __future__ import annotations
 

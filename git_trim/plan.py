@@ -11,7 +11,6 @@ from git_trim.branch import Branch
 from git_trim.change.building import Change
 from git_trim.change.cutting import cut_change
 from git_trim.change.model import CutFile, LineRange, Piece
-from git_trim.change.needs import Needs
 from git_trim.result import Note, Strength
 from git_trim.roles import has_a_tests_name, is_lock_file, is_scratch_name
 from git_trim.rules.applying import apply_rules
@@ -20,7 +19,6 @@ from git_trim.rules.catalog import all_rules, with_strengths
 from git_trim.rules.facts import Facts
 from git_trim.rules.finding import Finding
 from git_trim.rules.keeping import kept_by_comments, kept_by_settings, kept_outside
-from git_trim.rules.marks import Suspicion, Suspicions
 from git_trim.rules.protection import Protection, protect_pieces, protect_whole_files
 from git_trim.rules.rule import Rule
 from git_trim.rules.scratch import SCRATCH, may_be_scratch
@@ -29,7 +27,7 @@ from git_trim.shell import named_paths, started_scripts
 from git_trim.suite import Suite, with_their_helpers
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
     change: Change
     #: The search leaves these alone. A finding may hold one, unless the user said to keep it.
@@ -51,35 +49,6 @@ class Plan:
         if strengths[ABANDONED.id] is Strength.SUGGESTED:
             return dict.fromkeys(attempts, Strength.SUGGESTED)
         return attempts
-
-    # For the old search.
-
-    @property
-    def files(self) -> Sequence[CutFile]:
-        return self.change.files
-
-    @property
-    def pieces(self) -> list[Piece]:
-        return self.change.pieces
-
-    @cached_property
-    def suspects(self) -> Suspicions:
-        sure = [found for found in self.findings if found.strength is Strength.SURE]
-        return {p: Suspicion(f.reason, f.why, prints=f.prints) for f in sure for p in f.pieces}
-
-    @cached_property
-    def leaders(self) -> dict[Piece, list[Piece]]:
-        described = self.change.described.items()
-        return {p: c for p, c in described if p not in self.protected and p not in self.suspects}
-
-    @cached_property
-    def open_pieces(self) -> list[Piece]:
-        fixed = {*self.protected, *self.leaders, *self.scratch_checks}
-        return [piece for piece in self.pieces if piece not in fixed]
-
-    @cached_property
-    def needs(self) -> Needs:
-        return self.change.search_needs({*self.suspects, *self.protected}, "statement")
 
 
 def make_plan(

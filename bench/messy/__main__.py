@@ -30,7 +30,7 @@ def main() -> int:
     command_line.add_argument("--seed", type=int, default=1, help="another seed, another set")
     arguments = command_line.parse_args()
     table = Table(
-        "Messy branches, generated and model-labelled: non-blank lines of slop, gone/gone or suggested/present",
+        "Messy branches, generated and model-labelled: lines of slop, gone/also suggested/present",
         case=-26,
         steps=5,
         call=-10,

@@ -1,4 +1,4 @@
-"""Writing one item of slop, or of deliberate output or a new function, at a random place in a library."""
+"""Writing one item of slop or of deliberate work at a random place in a library."""
 
 from __future__ import annotations
 

@@ -24,6 +24,7 @@
 #   named-import           it is used by name, if at all
 #   harmless-import        loading it has no effect
 #   checked-import         the compiler refuses it unused, so it has a use even if none is seen
+#   import-list            the brackets around imports that are statements of their own
 #   shared-import          other files can use the name through this one
 #
 # Others

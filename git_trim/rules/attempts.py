@@ -144,7 +144,7 @@ def _nothing_without_tests(facts: Facts) -> Iterator[Hit]:
 ABANDONED = Rule(
     "abandoned",
     Strength.SURE,
-    "An edit with no stated purpose, which a failing test ran and which did not change the failure.",
+    "An edit with no stated purpose, after which a test that runs it failed as before.",
     _nothing_without_tests,
     reason=Reason.ABANDONED,
 )

@@ -23,11 +23,12 @@ _REMOVAL = (
 )
 # Alone, "Do not commit" may be about a transaction, and "Debug" may be a heading.
 _ONLY_A_MARK = re.compile(
-    rf"((?i:({_TEMPORARY}|todo|fixme|xxx)\W+({_REMOVAL})|(remove|delete) ?me|temp(orary)? debug\w*)|"
+    rf"((?i:({_TEMPORARY}|todo|fixme|xxx)\W+({_REMOVAL})|(remove|delete) ?me|temp\w* debug\w*)|"
     r"DEBUG|TEMP|TEMPORARY|TMP|WIP|DO NOT (COMMIT|MERGE))\W*"
 )
 _OPENS_WITH_A_MARK = re.compile(
-    rf"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|(?i:({_TEMPORARY})( \w+)? ?(:|- )|({_TEMPORARY})$)"
+    rf"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|"
+    rf"(?i:({_TEMPORARY})( \w+)? ?(:|- )|({_TEMPORARY})$)"
 )
 _WILL_GO = re.compile(r"(?i)\b(temp|temporary|tmp|remove|delete|do not)\b")
 _NOTE_TO_SELF = re.compile(

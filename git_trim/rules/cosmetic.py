@@ -23,7 +23,7 @@ _LAYOUT = re.compile(r"""[\s'",;()\\]+""")
 _SPEAKS_OF_FORMATTING = re.compile(
     r"(?i)format|fmt\b|\bstyl|lint|prettier|\bblack\b|\bruff\b|biome|clippy|rubocop|pep ?8|flake8|"
     r"pre-commit|white ?space|indent|\balign|\bwrap|\bspac(es?|ing)\b|\btabs?\b|quotes|semicolon|"
-    r"comma\b|commas|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
+    r"commas?\b|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
 )
 _FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome|editorconfig|eol=")
 _MOST_PARSES = 12  # For one file. Each takes as long as the file is.

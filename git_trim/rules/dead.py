@@ -64,7 +64,9 @@ def _emptied_list(definition: Definition, facts: Facts) -> list[Piece]:
     """The brackets of a new list of imports, if this is the last one in it."""
     own = definition.pieces[0]
     outer = own.outer
-    if not (definition.is_import and outer and outer.is_import and outer.inserted):
+    if not (definition.is_import and outer and outer.inserted):
+        return []
+    if not (outer.is_import or facts.is_a("import-list", own.file, outer.inserted.node)):
         return []
     others = set(definition.file.pieces_within(outer.inserted)) - {own, outer}
     return [outer] if all(piece in facts.sure for piece in others) else []

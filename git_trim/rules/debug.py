@@ -24,17 +24,13 @@ from git_trim.rules.output import FileOutput, Output
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 # A mark opens the text, and is not the subject of a sentence, as in "DEBUG mode is on".
+_AS_A_SUBJECT = (
+    r" *=| (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|log(s|ging)?|"
+    r"output|option|settings?)\b"
+)
 _MARK = re.compile(
-    r"""
-    [^\w(]*(
-        (TEMP\ |TMP\ )?(DEBUG|DBG)\b(?!\ *=|\ (?i:is|was|must|should|has|mode|flag|level|build|on\b|off\b|enabled|disabled|log|output|option|setting))
-      | (?i:debug|dbg)\ ?[:\]]
-      | XXX+\b | (?i:remove\ ?me)\b
-      | (?i:(got|reached|made\ it|i\ am|in)\ here)\b
-      | (?i:here)\W*\d*\W*$
-    )
-    """,
-    re.VERBOSE,
+    rf"[^\w(]*((TE?MP )?(DEBUG|DBG)\b(?!{_AS_A_SUBJECT})|XXX+\b|(?i:(debug|dbg) ?[:\]]|"
+    r"remove ?me\b|(got|reached|made it|i am|in) here\b|here\W*\d*\W*$))"
 )
 _SPEAKS_OF_OUTPUT = re.compile(
     r"(?i)\b(print|output|show|display|report|warn|messag|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"

@@ -16,8 +16,8 @@ _SAYS_NOTHING = """
     failing failure feat first fix fixed fixes fixing fixup for get going green handle idea in it
     iteration keep last little make maybe minor misc more next not of on one oops other out pass
     passing progress revert round save second small snapshot some something step still stuff t temp
-    test tests that the things third this tmp to touch turn tweak tweaks undo up update updates v wip
-    with work working
+    test tests that the things third this tmp to touch turn tweak tweaks undo up update updates v
+    wip with work working
 """
 _FILLER = frozenset(_SAYS_NOTHING.split())
 _TRAILER = re.compile(r"(?im)^([a-z]+(-[a-z]+)*-(by|id|checkpoint)): .*$|^.*generated with .*$")

@@ -1,4 +1,4 @@
-"""The new statements of a file that only print, log or stop in a debugger, and their surroundings."""
+"""The new statements of a file that only print, log or stop in a debugger."""
 
 from __future__ import annotations
 

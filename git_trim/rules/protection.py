@@ -80,7 +80,7 @@ def paths_with_attribute(branch: Branch, paths: Sequence[str], names: Sequence[s
 def protect_pieces(
     branch: Branch, file: CutFile, described: Collection[Piece], run: Collection[str]
 ) -> dict[Piece, Protection]:
-    """`run` holds the files that the test commands run, and `described` the comments on new code."""
+    """`run` has the files that the test commands run, `described` the comments on new code."""
     by_role = _protect_by_role(file.change, run)
     authorship = _authorship(branch, file.change.path)
     found = {}

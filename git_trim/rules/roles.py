@@ -1,1 +1,0 @@
-from git_trim.roles import role_of as role_of
