@@ -1,0 +1,135 @@
+"""Second ways to reach one thing: aliases for compatibility, and functions that only forward."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from git_trim.languages.base import WORD
+from git_trim.languages.outline import Statement
+from git_trim.result import Reason, Strength
+from git_trim.rules.facts import Facts
+from git_trim.rules.rule import Example, Hit, Rule, Twin
+from git_trim.rules.suggestions.added import AddedCode, Comment, Definition, added_code, header_of
+from git_trim.rules.suggestions.usage import usage_in
+
+_FOR_COMPATIBILITY = re.compile(
+    r"(?i)\bback(wards?)?[- ]?compat|\b(legacy|deprecated|compat\w*) (alias|shim|wrapper)"
+    r"|\bfor (test patching|(existing|old|legacy) (tests|callers|imports))|\btests that patch"
+)
+_PLAIN_ARGUMENTS = re.compile(r"\w[\w\s,=]*\);?")
+_LONGEST_FORWARDER = 6  # Lines. One with more documentation is a part of the interface.
+_OPENING = 160  # Characters. Further down, a comment is about some detail and not the whole.
+
+
+def find_shims(facts: Facts) -> Iterator[Hit]:
+    for file in added_code(facts):
+        for comment in file.comments:
+            if _FOR_COMPATIBILITY.search(comment.text[:_OPENING]):
+                statements = _described_by(comment, file)
+                if statements and not file.is_test(comment.lines.start):
+                    yield _shim(statements, file, facts)
+
+
+def _described_by(comment: Comment, file: AddedCode) -> list[Statement]:
+    """New statements, up to the next blank line or comment."""
+    statements = []
+    statement = comment.subject
+    while statement and file.is_new(statement.lines):
+        statements.append(statement)
+        following = file.outline.statement_starting(statement.lines.stop)
+        if comment.is_docstring or not following or following.parent is not statement.parent:
+            break
+        statement = following
+    return statements
+
+
+def _shim(statements: list[Statement], file: AddedCode, facts: Facts) -> Hit:
+    usage = usage_in(facts)
+    pieces = []
+    names = []
+    for statement in statements:
+        definition = file.definition_at(statement)
+        if definition:
+            names.append(definition.name)
+            pieces += usage.pieces_of([definition])
+        else:
+            pieces += file.pieces_of(statement)
+    if names and usage.replaced.isdisjoint(names):
+        why = f"`{names[0]}` is said to be for compatibility, but the base has no such thing."
+        return Hit(pieces, why, rank=0.6)
+    return Hit(pieces, "It is there only for backward compatibility.")
+
+
+def find_forwarders(facts: Facts) -> Iterator[Hit]:
+    for file in added_code(facts):
+        calls = set(file.new_statements("lone-call"))
+        for definition in file.definitions:
+            if len(definition.lines) > _LONGEST_FORWARDER or not definition.statement.bodies:
+                continue
+            starts = definition.statement.bodies[0].starts
+            call = file.outline.statement_starting(starts[0]) if len(starts) == 1 else None
+            if call in calls and _only_forwards(definition, call):
+                yield Hit(definition.pieces, f"`{definition.name}` only passes its arguments on.")
+
+
+def _only_forwards(definition: Definition, call: Statement) -> bool:
+    file = definition.file
+    if definition.is_called_from_outside or file.is_test(definition.lines.start):
+        return False
+    # A method that hands over to one of its fields is how objects are put together.
+    callee, _, arguments = call.node.text().partition("(")
+    if callee.count(".") > 1 or not _PLAIN_ARGUMENTS.fullmatch(arguments):
+        return False
+    header = file.words(header_of(definition.statement))
+    return set(WORD.findall(arguments)) <= set(header)
+
+
+RULES = [
+    Rule(
+        "compat-shim",
+        Strength.SUGGESTED,
+        "New code whose comment says that it is there for backward compatibility.",
+        find_shims,
+        [
+            Example(
+                {
+                    "shop.py": """
+                    +class Cart: ...
+                    +
+                    !# Kept for backward compatibility
+                    !Basket = Cart
+                    """,
+                    "__init__.py": """
+                    +from shop import Cart
+                    !from shop import Basket
+                    """,
+                },
+                [Twin("It has another purpose", "Kept for backward compatibility", "British")],
+            )
+        ],
+        Reason.DEAD,
+        rank=0.45,
+    ),
+    Rule(
+        "forwarder",
+        Strength.SUGGESTED,
+        "A new function that only passes its own arguments to another.",
+        find_forwarders,
+        [
+            Example(
+                {
+                    "shop.py": """
+                    .from bank import charge, on_order
+                    !def pay(cart):
+                    !    return charge(cart)
+                    +on_order(pay)
+                    """
+                },
+                [Twin("It adds an argument", "charge(cart)", "charge(cart, 'EUR')")],
+            )
+        ],
+        Reason.DEAD,
+        rank=0.2,
+    ),
+]
