@@ -22,6 +22,7 @@ from git_trim.secrets import Secrets, is_secret_file
 _CONTEXT_LINES = 5
 _LONGEST_LINE = 300
 _LONGEST_MESSAGE = 500
+_SHORTEST_MESSAGE = 72
 _MOST_DELETED_LINES = 30  # Of one hunk. They cannot be picked, and only explain what is added.
 _MOST_DATA_LINES = 150  # Of a new file that is not code. Its start shows what it is.
 _HELD_BACK = (Reason.KEEP, Reason.NOT_THE_AGENTS, Reason.TOO_LARGE)
@@ -58,8 +59,9 @@ def write_parts(branch: Branch, plan: Plan, secrets: Secrets, max_chars: int) ->
             diffs[file.change.path] = _rows(file, secrets)
     share = max_chars // 12  # For each of the three sections before the diff.
     parts = _pack(diffs, max_chars - 3 * share)
-    commits = _section("Commit messages, oldest first", _messages(branch, secrets), share)
-    files = _section("Changed files", map(_summary, branch.changes), share)
+    commits = _section("Commit messages, oldest first", _messages(branch, secrets, share), share)
+    added = sum(len(hunk.new) for change in branch.changes for hunk in change.hunks)
+    files = _section(f"Changed files ({added} added lines)", map(_summary, branch.changes), share)
     for part in parts:
         hints = _section("Hints", map(secrets.mask, _hints(plan.findings, part)), share)
         diff = "".join(_heading(path) + _joined(rows) for path, rows in part.rows.items())
@@ -170,8 +172,15 @@ def _section(title: str, entries: Iterable[str], room: int) -> str:
     return text + "\n"
 
 
-def _messages(branch: Branch, secrets: Secrets) -> list[str]:
-    return [" ".join(secrets.mask(commit.message).split()) for commit in branch.span.commits]
+def _messages(branch: Branch, secrets: Secrets, room: int) -> list[str]:
+    """If they are many, each is shortened, as the last ones say the most."""
+    commits = [commit for commit in branch.span.commits if len(commit.parents) < 2]
+    longest = max(_SHORTEST_MESSAGE, room // (len(commits) + 1) - 10)
+    messages = []
+    for commit in commits:
+        subject, _, body = secrets.mask(commit.message).strip().partition("\n")
+        messages.append(_one_line(" ".join([subject, "|", *body.split()]).rstrip(" |"), longest))
+    return messages
 
 
 def _summary(change: FileChange) -> str:

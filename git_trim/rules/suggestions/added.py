@@ -39,6 +39,10 @@ class Definition:
         return self.file.pieces_of(self.statement)
 
     @property
+    def is_private(self) -> bool:
+        return any(self._matches(f"{reach}-definition") for reach in ("file", "folder", "private"))
+
+    @property
     def may_override(self) -> bool:
         """Whether code that knows nothing of it may call it, by way of a type's method."""
         return self._matches("method")

@@ -84,7 +84,7 @@ def _outgrows_its_code(comment: Comment, length: int, file: AddedCode) -> bool:
     if subject is None or length <= sum(map(file.outline.is_code, subject.lines)):
         return False
     definition = file.definition_at(subject)
-    return file.is_test(comment.lines.start) or bool(definition and definition.name[0] == "_")
+    return file.is_test(comment.lines.start) or bool(definition and definition.is_private)
 
 
 def _comments(file: AddedCode) -> list[Comment]:
@@ -94,7 +94,7 @@ def _comments(file: AddedCode) -> list[Comment]:
 def _function_around(comment: Comment, file: AddedCode) -> range | None:
     if comment.is_docstring:
         return None
-    return file.outline.names.functions[comment.lines.start]
+    return file.outline.scopes.functions[comment.lines.start]
 
 
 RULES = [

@@ -47,18 +47,21 @@ _TOOL_FOLDER = re.compile(
 
 def find_stray_files(facts: Facts) -> Iterator[Hit]:
     """Files that name only each other are all strays."""
+    new = [file for file in facts.files if _is_new_text(file)]
     reasons = {}
-    for file in facts.files:
-        change = file.change
-        if change.old is None and change.is_text and not is_generated_or_vendored(change.path):
-            why = _in_a_hidden_folder(file, facts) or _report(file, facts) or _script(file, facts)
-            if why:
-                reasons[change.path] = why
+    for file in new:
+        why = _in_a_hidden_folder(file, facts) or _report(file, facts) or _script(file, facts)
+        if why:
+            reasons[file.change.path] = why
     named = _named_from_outside(reasons, facts)
-    for file in facts.files:
+    for file in new:
         path = file.change.path
         if path in reasons and path not in named:
             yield Hit(file.pieces, reasons[path])
+
+
+def _is_new_text(file: CutFile) -> bool:
+    return file.is_new and file.change.is_text and not is_generated_or_vendored(file.change.path)
 
 
 def _in_a_hidden_folder(file: CutFile, facts: Facts) -> str:

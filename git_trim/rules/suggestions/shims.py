@@ -57,7 +57,7 @@ def _shim(statements: list[Statement], file: AddedCode, facts: Facts) -> Hit:
             pieces += file.pieces_of(statement)
     if names and usage.replaced.isdisjoint(names):
         why = f"`{names[0]}` is said to be for compatibility, but the base has no such thing."
-        return Hit(pieces, why, rank=0.6)
+        return Hit(pieces, why, rank=0.65)
     return Hit(pieces, "It is there only for backward compatibility.")
 
 

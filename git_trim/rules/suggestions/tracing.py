@@ -8,12 +8,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from git_trim.change.model import Piece
 from git_trim.result import Reason, Strength
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
-from git_trim.rules.suggestions.added import added_code
+from git_trim.rules.suggestions.added import AddedCode, added_code
 
 _DEBUGGING_SUBJECT = re.compile(
     r"(?i)^\W*(debug|diag|te?mp|temporary)(\([^)]*\))?[:\]]"
@@ -28,6 +29,7 @@ _DEBUGGING_COMMENT = re.compile(
 _NAMED_VALUE = re.compile(r"\w=(%|\$?\{)")
 _INTROSPECTION = re.compile(r"\{(type|dir|id|vars)\(\w+\)\}|\btypeof \w|JSON\.stringify\(")
 _LONGEST_STATEMENT = 15
+_MANY_CALLS = 4
 
 
 def find_debugging_commits(facts: Facts) -> Iterator[Hit]:
@@ -51,15 +53,25 @@ def find_tracing(facts: Facts) -> Iterator[Hit]:
             subject = comment.subject
             if comment.is_docstring or not subject or not _DEBUGGING_COMMENT.search(comment.text):
                 continue
-            is_in_a_function = file.outline.names.functions[comment.lines.start] is not None
+            is_in_a_function = file.outline.scopes.functions[comment.lines.start] is not None
             is_short = len(subject.lines) <= _LONGEST_STATEMENT
             if is_in_a_function and is_short and file.is_new(subject.lines):
                 yield Hit(file.pieces_of(subject), "Its comment says that it is for debugging.")
-        for statement in file.new_statements("log"):
-            text = file.outline.source(statement.lines)
-            if len(_NAMED_VALUE.findall(text)) >= 2 or _INTROSPECTION.search(text):
-                pieces = file.pieces_at(statement.lines)
-                yield Hit(pieces, "A log call that dumps the values of variables.", rank=0.3)
+        yield from _log_calls(file)
+
+
+def _log_calls(file: AddedCode) -> Iterator[Hit]:
+    by_function = defaultdict(list)
+    for statement in file.new_statements("log"):
+        by_function[file.outline.scopes.functions[statement.lines.start]].append(statement.lines)
+        text = file.outline.source(statement.lines)
+        if len(_NAMED_VALUE.findall(text)) >= 2 or _INTROSPECTION.search(text):
+            pieces = file.pieces_at(statement.lines)
+            yield Hit(pieces, "A log call that dumps the values of variables.", rank=0.3)
+    for function, calls in by_function.items():
+        if function and len(calls) >= _MANY_CALLS and function.start not in file.cut.adders:
+            why = f"{len(calls)} new log calls follow an old function step by step."
+            yield Hit(file.pieces_at(chain(*calls)), why, rank=0.35)
 
 
 RULES = [
