@@ -16,7 +16,9 @@ from git_trim.change.model import CutFile
 from git_trim.git.changes import FileChange
 from git_trim.plan import Plan
 from git_trim.result import Reason
+from git_trim.roles import is_lock_file
 from git_trim.rules.finding import Finding
+from git_trim.rules.protection import GENERATED
 from git_trim.secrets import Secrets, is_secret_file
 
 _CONTEXT_LINES = 5
@@ -70,10 +72,16 @@ def write_parts(branch: Branch, plan: Plan, secrets: Secrets, max_chars: int) ->
 
 
 def _may_be_sent(file: CutFile, plan: Plan) -> bool:
-    if is_secret_file(file.change.path) or not any(hunk.new for hunk in file.change.hunks):
+    """Lock files and generated ones are left out as they are long, and say little."""
+    path = file.change.path
+    if is_secret_file(path) or is_lock_file(path):
+        return False
+    if not any(hunk.new for hunk in file.change.hunks):
         return False
     for piece in file.pieces:
         protection = plan.protected.get(piece)
+        if protection is GENERATED:
+            return False
         if protection is None or protection.reason not in _HELD_BACK:
             return True
     return False
@@ -82,7 +90,7 @@ def _may_be_sent(file: CutFile, plan: Plan) -> bool:
 def _rows(file: CutFile, secrets: Secrets) -> list[Row]:
     change = file.change
     old, new = _masked(change.old_lines, secrets), _masked(change.new_lines, secrets)
-    rows = []
+    rows: list[Row] = []
     shown = 0  # The lines of the tip before this one are dealt with.
     for hunk in change.hunks:
         if rows:

@@ -12,8 +12,9 @@ from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD, Role
 from git_trim.languages.nodes import line_range
 from git_trim.languages.outline import Outline, Statement
-from git_trim.roles import is_generated_or_vendored, is_test
+from git_trim.roles import is_test
 from git_trim.rules.facts import Facts
+from git_trim.rules.protection import GENERATED
 
 
 @dataclass(eq=False)
@@ -212,6 +213,10 @@ class AddedCode:
         return Comment(lines, text, outline.statement_starting(lines.stop), is_docstring=False)
 
 
+def is_written_by_hand(file: CutFile, facts: Facts) -> bool:
+    return bool(file.pieces) and facts.protected.get(file.pieces[0]) is not GENERATED
+
+
 _BY_FACTS: WeakKeyDictionary[Facts, list[AddedCode]] = WeakKeyDictionary()
 
 
@@ -221,6 +226,6 @@ def added_code(facts: Facts) -> list[AddedCode]:
         _BY_FACTS[facts] = [
             AddedCode(facts, file, file.new)
             for file in facts.files
-            if file.new and file.adders and not is_generated_or_vendored(file.change.path)
+            if file.new and file.adders and is_written_by_hand(file, facts)
         ]
     return _BY_FACTS[facts]

@@ -108,7 +108,7 @@ RULES = [
                 {
                     "shop.py": """
                     !# Changed to 30 as requested
-                    +TIMEOUT = 30
+                    +connect(timeout=30)
                     """
                 },
                 [Twin("It gives a reason", "Changed to 30 as requested", "The bank is slow")],

@@ -13,7 +13,6 @@ from git_trim.git.store import DIRECTORY
 from git_trim.result import Reason, Strength
 from git_trim.roles import (
     has_a_tests_name,
-    is_generated_or_vendored,
     is_in_a_test_folder,
     is_lock_file,
     is_scratch_name,
@@ -22,6 +21,7 @@ from git_trim.roles import (
 )
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
+from git_trim.rules.suggestions.added import is_written_by_hand
 
 _PROSE = (".md", ".txt", ".rst", ".log")
 # People and tools look for these by name, so they need no link.
@@ -47,7 +47,7 @@ _TOOL_FOLDER = re.compile(
 
 def find_stray_files(facts: Facts) -> Iterator[Hit]:
     """Files that name only each other are all strays."""
-    new = [file for file in facts.files if _is_new_text(file)]
+    new = [file for file in facts.files if _is_new_text(file, facts)]
     reasons = {}
     for file in new:
         why = _in_a_hidden_folder(file, facts) or _report(file, facts) or _script(file, facts)
@@ -60,8 +60,8 @@ def find_stray_files(facts: Facts) -> Iterator[Hit]:
             yield Hit(file.pieces, reasons[path])
 
 
-def _is_new_text(file: CutFile) -> bool:
-    return file.is_new and file.change.is_text and not is_generated_or_vendored(file.change.path)
+def _is_new_text(file: CutFile, facts: Facts) -> bool:
+    return file.is_new and file.change.is_text and is_written_by_hand(file, facts)
 
 
 def _in_a_hidden_folder(file: CutFile, facts: Facts) -> str:

@@ -25,7 +25,7 @@ _MOST_NEIGHBOUR_BYTES = 4 << 20
 
 def find_twins(facts: Facts) -> Iterator[Hit]:
     """Of two new twins, the later is the hit."""
-    helpers = []
+    helpers: list[Definition] = []
     for file in added_code(facts):
         if role_of(file.path) in (None, Reason.TEST):
             helpers += filter(_is_a_helper, file.definitions)
@@ -46,10 +46,10 @@ def _with_the_same_body(helpers: list[Definition], facts: Facts) -> Iterator[Hit
     by_opening = defaultdict(list)
     for helper in helpers:
         outline = helper.file.outline
-        body = _telling_lines(outline.text, filter(outline.is_code, helper.body))
+        lines = _telling_lines(outline.text, filter(outline.is_code, helper.body))
+        body = [text for _, text in lines]
         if len(body) >= _FEWEST_LINES:
-            texts = [text for _, text in body]
-            by_opening[tuple(texts[:_FEWEST_LINES])].append((helper, texts))
+            by_opening[tuple(body[:_FEWEST_LINES])].append((helper, body))
     if not by_opening:
         return
     added = {file.path: file.cut.adders for file in added_code(facts)}
