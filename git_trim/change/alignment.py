@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from git_trim.change.picked import is_telling
 from git_trim.git.changes import FileChange
 from git_trim.git.store import Hunk, hunks
 from git_trim.languages.outline import Outline
@@ -161,7 +162,9 @@ def _return_borrowed_lines(
         after.append(mark + change.new_lines[line])
     redone = hunks(b"".join(before), b"".join(after))
     if sum(len(part.old) for part in redone) > len(hunk.old):
-        return [hunk]
+        # That shows unchanged lines as changed, which is worth it only for closing brackets.
+        if any(map(is_telling, new.text[hunk.new.stop : hunk.new.stop + borrowed])):
+            return [hunk]
     return [
         Hunk(_shifted(part.old, hunk.old.start), _shifted(part.new, hunk.new.start))
         for part in redone

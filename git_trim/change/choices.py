@@ -29,7 +29,7 @@ def grow_choice(
     tests, kept = set(tests), set(kept)
     refused = {piece: "It is to be kept." for piece in wanted if piece in kept}
     while True:
-        _refuse_contents(wanted, refused)
+        _refuse_contents(change, wanted, refused)
         growth = _Growth(change, [piece for piece in wanted if piece not in refused], tests, kept)
         faults = growth.grow() or growth.syntax_faults()
         if not faults:
@@ -38,11 +38,15 @@ def grow_choice(
         refused.update(faults)
 
 
-def _refuse_contents(wanted: list[Piece], refused: dict[Piece, str]) -> None:
+def _refuse_contents(change: Change, wanted: list[Piece], refused: dict[Piece, str]) -> None:
     """What was picked as a whole stays as a whole: a function's body, and the comment on it."""
     for piece in wanted:  # In the order of their lines, so outer pieces come first.
-        if piece not in refused and piece.outer in refused and piece.outer:
-            refused[piece] = refused[piece.outer]
+        if piece.outer and piece.outer in refused:
+            refused.setdefault(piece, refused[piece.outer])
+    for piece in wanted if refused else []:
+        code = change.described.get(piece)
+        if code and code[0] in refused:
+            refused.setdefault(piece, refused[code[0]])
 
 
 class _Growth:
@@ -72,7 +76,7 @@ class _Growth:
                 self.roots.update(dict.fromkeys(mend, self.roots[cause]))
                 removed.update(mend)
                 latest += mend
-        faults = {}
+        faults: dict[Piece, str] = {}
         for need, objection in unmended:
             if need.is_broken(removed) and not need.is_tidying:
                 for cause in sorted(need.breakers & removed):

@@ -9,7 +9,6 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
 from weakref import WeakKeyDictionary
 
 from git_trim.branch import Branch
@@ -21,6 +20,7 @@ from git_trim.change.statements import StatementCutter
 from git_trim.change.wrappers import find_wrappers
 from git_trim.git.changes import FileChange
 from git_trim.languages import language_of
+from git_trim.languages.formats import format_of
 from git_trim.languages.outline import Outline
 from git_trim.trajectory.model import Authorship
 
@@ -117,23 +117,34 @@ def _outlines_of(change: FileChange) -> tuple[Outline, Outline] | None:
 
 
 def _cut_text(file: CutFile, authorship: Authorship) -> None:
-    """An insertion is cut at its blank lines, and where another step takes over."""
-    lines = file.change.new_lines
     for hunk in file.change.hunks:
-        written = [line for line in hunk.new if lines[line].strip()]
+        written = [line for line in hunk.new if file.text[line].strip()]
         if written:
             file.spacing.update(set(hunk.new).difference(written))
         if hunk.old or not written:
             pieces = [Piece(file, Kind.LINES, written or list(hunk.new), list(hunk.old))]
         else:
-            runs = groupby(
-                hunk.new, lambda line: (line in file.spacing, authorship.added.get(line))
-            )
-            pieces = [Piece(file, Kind.LINES, list(run)) for (blank, _), run in runs if not blank]
+            paragraphs = _paragraphs(file, written, authorship)
+            pieces = [Piece(file, Kind.LINES, lines) for lines in paragraphs]
         for piece in pieces:
             file.add(piece)
         file.anchors.update(dict.fromkeys(hunk.old, hunk.new.start))
         file.edits.append(pieces)
+
+
+def _paragraphs(file: CutFile, lines: list[int], authorship: Authorship) -> list[list[int]]:
+    """Cut at blank lines and where another step takes over, but not inside a key's value."""
+    text_format = format_of(file.change.path)
+    steps = authorship.added
+    paragraphs: list[list[int]] = []
+    covered_to = -1
+    for line in lines:
+        if line >= covered_to:
+            if line > covered_to or steps.get(line) != steps.get(line - 1):
+                paragraphs.append([])
+            covered_to = text_format.extent(file.text, line).stop
+        paragraphs[-1].append(line)
+    return paragraphs
 
 
 def _note_steps(file: CutFile, authorship: Authorship) -> None:

@@ -17,6 +17,7 @@ from git_trim.languages.outline import Outline
 # Shorter lines are the same by chance. Between files, git's --color-moved asks for 20 too.
 _SHORTEST_IN_A_FILE = 12
 _SHORTEST_BETWEEN_FILES = 20
+_IMPORTS = "(imports)"  # In place of a function.
 
 
 class _Place(NamedTuple):
@@ -27,11 +28,11 @@ class _Place(NamedTuple):
 def move_needs(files: Sequence[CutFile]) -> Iterator[Need]:
     sources: dict[bytes, list[_Place]] = {}
     for file in files:
-        edited = {before: after for after, before in file.partners.items()}
+        in_place = {file.partners[line] for line in file.partners if _stayed_in_place(file, line)}
         for piece in file.pieces:
             for line in piece.deleted:
-                text = file.change.old_lines[line].strip()
-                if line not in edited or file.change.new_lines[edited[line]].strip() != text:
+                if line not in in_place:
+                    text = file.change.old_lines[line].strip()
                     sources.setdefault(text, []).append(_place(piece, file.old, line))
     targets: dict[bytes, list[_Place]] = {}
     for file in files:
@@ -55,13 +56,19 @@ def _place(piece: Piece, outline: Outline | None, line: int) -> _Place:
     return _Place(piece, outline.scopes.titles[line])
 
 
-_IMPORTS = "(imports)"
-
-
 def _stayed_in_place(file: CutFile, line: int) -> bool:
-    """Whether only its indentation changed."""
+    """Whether an edit only changed its indentation, or its definition was renamed around it.
+
+    An alias that keeps the old name is then a copy, which can go while the new name stays.
+    """
     change, before = file.change, file.partners.get(line)
-    return before is not None and change.old_lines[before].strip() == change.new_lines[line].strip()
+    if before is None:
+        return False
+    if change.old_lines[before].strip() == change.new_lines[line].strip():
+        return True
+    if not file.old or not file.new or before not in file.old.scopes.defined:
+        return False
+    return file.old.scopes.defined[before] != file.new.scopes.defined.get(line)
 
 
 def _matches(
@@ -74,7 +81,7 @@ def _matches(
         if reach == "change" and length < _SHORTEST_BETWEEN_FILES:
             return
         deleters, adders = _by_reach(sources, reach), _by_reach(targets, reach)
-        matched = set()
+        matched: set[_Place] = set()
         for key in deleters.keys() & adders.keys():
             matched.update(deleters[key], adders[key])
             yield [place.piece for place in deleters[key]], [place.piece for place in adders[key]]

@@ -75,6 +75,17 @@ class _Symbol:
     definitions: _Places = field(default_factory=_Places)
     uses: _Places = field(default_factory=_Places)
     sure_uses: _Places = field(default_factory=_Places)
+    #: For an import in a function: the module's import of the same name, which would do as well.
+    fallback: _Places = field(default_factory=_Places)
+
+    @property
+    def providers(self) -> Presence:
+        own, other = self.definitions.presence(), self.fallback.presence()
+        return Presence(
+            own.added_by | other.added_by,
+            own.deleted_by | other.deleted_by,
+            own.unchanged or other.unchanged,
+        )
 
     def note_use(self, version: _Version, line: int, is_sure: bool) -> None:
         self.uses.note(version, line)
@@ -187,7 +198,7 @@ class Symbols:
 
     def _uses_need_it(self, symbol: _Symbol, uses: Presence) -> Iterator[Need]:
         """A line is never edited, so one name cannot be taken out of a line that imports two."""
-        definitions = symbol.definitions.presence()
+        definitions = symbol.providers
         for piece in symbol.uses.added_by:
             if piece.number in uses.added_by and len(self._listed.get(piece, ())) > 1:
                 uses = uses._replace(added_by=uses.added_by - {piece.number})
@@ -258,6 +269,10 @@ def _symbols_of(file: CutFile) -> list[_Symbol]:
                 if symbol:
                     is_sure = _is_sure_use(symbol, use, version.outline.text[use.line])
                     symbol.note_use(version, use.line, is_sure)
+    for symbol in table.values():
+        at_the_top = table.get(((), symbol.name))
+        if symbol.is_local and symbol.is_import and at_the_top and at_the_top.is_import:
+            symbol.fallback = at_the_top.definitions
     return list(table.values())
 
 

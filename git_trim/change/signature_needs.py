@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Parameter(NamedTuple):
     callee: str  # The name by which its function is called.
     name: str
-    index: int  # Among the arguments of a call.
+    place: int  # Among the arguments of a call.
     line: int
     is_optional: bool
 
@@ -132,4 +132,4 @@ def _argument(call: SgNode, parameter: Parameter, outline: Outline) -> SgNode | 
                 return argument
         elif argument.kind() not in language.comments:
             by_place.append(argument)
-    return by_place[parameter.index] if parameter.index < len(by_place) else None
+    return by_place[parameter.place] if parameter.place < len(by_place) else None

@@ -230,6 +230,10 @@ class _Splitter:
             if line not in lines:
                 extent = text_format.extent(file.text, line)
                 lines.update(extent if line not in file.partners else [line])
+        above = min(lines) - 1
+        while file.adders.get(above) is piece and text_format.is_emptied(file.text, above, lines):
+            lines.add(above)
+            above -= 1
         for run in self._runs(sorted(lines)):
             self._split(piece, run)
 

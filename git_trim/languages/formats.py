@@ -6,7 +6,7 @@ Two things are still known of it: which lines belong to a line, and whether it i
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from git_trim.languages.nodes import decode
 
@@ -14,12 +14,13 @@ from git_trim.languages.nodes import decode
 class Format:
     """Any text. Nothing is known of it, except that braces come in pairs."""
 
-    #: Whether a line that opens a block is an error, or means something else, without the block.
-    needs_children = False
-
     def extent(self, lines: Sequence[str], first: int) -> range:
         """The lines that cannot stay without line `first`."""
         return range(first, first + 1)
+
+    def is_emptied(self, lines: Sequence[str], key: int, gone: Set[int]) -> bool:
+        """Whether line `key` would mean something else without the lines in `gone`."""
+        return False
 
     def syntax_errors(self, data: bytes) -> int:
         return abs(data.count(b"{") - data.count(b"}"))
@@ -71,7 +72,10 @@ class Toml(Format):
 
 
 class Yaml(Format):
-    needs_children = True
+    def is_emptied(self, lines: Sequence[str], key: int, gone: Set[int]) -> bool:
+        """A key with nothing under it is null."""
+        below = [line for line in self.extent(lines, key)[1:] if lines[line].strip()]
+        return lines[key].rstrip().endswith(":") and bool(below) and set(below) <= gone
 
     def extent(self, lines: Sequence[str], first: int) -> range:
         if lines[first].lstrip().startswith("#"):
