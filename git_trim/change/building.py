@@ -24,7 +24,6 @@ __all__ = ["Change", "content_without"]
 
 #: The added lines and the deleted ones, counted from 1.
 ShownLines = tuple[tuple[int, ...], tuple[int, ...]]
-is_gone = None
 
 
 class Change:

@@ -234,7 +234,6 @@ class CutFile:
     spacing: set[int] = field(default_factory=set)
     rewrites: list[Rewrite] = field(default_factory=list)
     edits: list[list[Piece]] = field(default_factory=list)  # The pieces of each hunk.
-    spacers = ()
 
     @property
     def is_new(self) -> bool:

@@ -16,8 +16,11 @@ from typing import NamedTuple
 
 from git_trim.change.model import CutFile, Piece, numbers
 from git_trim.change.needs import Need, Presence, leaves_with
+from git_trim.languages import language_of
 from git_trim.languages.base import WORD, Role
+from git_trim.languages.formats import is_a_document
 from git_trim.languages.names import Binding, Scope, Use
+from git_trim.languages.nodes import decode
 from git_trim.languages.outline import Outline
 
 # A member called `parse_header` is the one that we know of; one called `get` may be any.
@@ -136,6 +139,9 @@ class Symbols:
                 self._shared.setdefault(symbol.name, []).append(symbol)
         for file in self._files:
             self._add_uses_in(file)
+        for file in files:
+            if not file.new and not is_a_document(file.change.path):
+                self._add_words_in(file)
 
     def strict_needs(self) -> Iterator[Need]:
         for symbol in self._symbols:
@@ -181,6 +187,19 @@ class Symbols:
                 ]
                 if homes:
                     _add_uses_from_elsewhere(file, version, homes)
+
+    def _add_words_in(self, file: CutFile) -> None:
+        """In a file that is not parsed, such as a template, any new word may be a use."""
+        if not self._shared:
+            return
+        old_words = set(WORD.findall(decode(b"".join(file.change.old_lines))))
+        for piece in file.pieces:
+            text = decode(b"".join(file.change.new_lines[line] for line in piece.added))
+            for name in (self._shared.keys() & WORD.findall(text)) - old_words:
+                for symbol in self._shared[name]:
+                    is_code = language_of(file.change.path) is not None
+                    if symbol.definitions.in_tip and (is_code or _SEVERAL_WORDS.search(name)):
+                        symbol.uses.added_by.add(piece)
 
     @cached_property
     def _listed(self) -> dict[Piece, set[str]]:
@@ -233,10 +252,6 @@ class Symbols:
                     importers.setdefault(name, []).append(piece)
         for name, pieces in importers.items():
             yield leaves_with(numbers(modules[name]), numbers(pieces))
-
-
-def name_needs(files: Sequence[CutFile], scratch: Collection[str]) -> Iterator[Need]:
-    yield from Symbols(files).cautious_needs(scratch)
 
 
 def _bindings_of(piece: Piece) -> list[Binding]:

@@ -7,7 +7,6 @@ piece. A block's header and its closing line make one piece, and each statement 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import groupby, pairwise
 
@@ -21,22 +20,6 @@ from git_trim.trajectory.model import Authorship
 OLD, NEW = "old", "new"
 # In a longer table or literal, edits in different places are separate pieces.
 _LONGEST_INDIVISIBLE_STATEMENT = 15
-#: A comment that is left-over work rather than a word about the code below it.
-LEFTOVER_COMMENT = re.compile(
-    r"\s*(#|//|/\*)\s*((DEBUG|TEMP|TMP|WIP)\b|"
-    r"(TODO|FIXME|XXX)(\(\w+\))?\W*(\w+( (this|here|me|later))*)?\W*$|"
-    r"(print\w*!?|console\.\w+|dbg!|breakpoint)\()"
-)
-_CODE_IN_A_COMMENT = re.compile(
-    r"\s*(#|//) +(return \S+(, \S+)*( [-+*/] \S+)*|(return )?[\w.:]+\(.*\)|.*\S\);|"
-    r"(let|const|var) .*=.*;?|"
-    r"[\w.\[\]]+ [-+]?= [\w.]+\(.*\)|(if|for|while|else)\b.*[(=].*[:{]|})\s*"
-)
-
-
-def is_commented_code(comment: str) -> bool:
-    lines = comment.splitlines()
-    return bool(lines) and all(map(_CODE_IN_A_COMMENT.fullmatch, lines))
 
 
 class _Sets:

@@ -255,8 +255,3 @@ def _contracts(pieces: list[Piece], new: Outline) -> Iterator[Need]:
                 members.append(((contract, owner), piece))
     for group in grouped(members):
         yield from together(numbers(group))
-
-
-def structure_needs(files: Sequence[CutFile], loose: Collection[Piece]) -> Iterator[Need]:
-    yield from strict_needs(files, loose)
-    yield from cautious_needs(files, loose)

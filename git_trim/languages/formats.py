@@ -113,6 +113,10 @@ def format_of(path: str) -> Format:
     return _BY_EXTENSION.get(posixpath.splitext(path)[1]) or Format()
 
 
+def is_a_document(path: str) -> bool:
+    return isinstance(format_of(path), Document)
+
+
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 

@@ -8,13 +8,11 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_trim.languages.base import WORD, Language, Role
+from git_trim.languages.base import Language, Role
 from git_trim.languages.nodes import find, line_range
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
-
-__all__ = ["WORD", "Binding", "Names", "Scope", "Scopes", "Use"]
 
 #: The names of the functions around a line, outermost first.
 Scope = tuple[str, ...]

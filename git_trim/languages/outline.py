@@ -20,9 +20,6 @@ from git_trim.languages.nodes import decode, find, line_range, parse
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_MODULE_SYNTAX = re.compile(r"^(import|export)\b|\brequire\(|\bexports\b")
-_LONE_MACRO = re.compile(r"\s+[A-Z]\w*_[A-Z_]+\s*$")
-_CPP_IN_C = re.compile(r"\s*(class|namespace) \w")
 # What stands around the changed lines is needed too, to tell where an insertion really starts.
 _MARGIN = 12
 _MOST_STATEMENTS_ON_A_LINE = 8
@@ -149,19 +146,6 @@ class Outline:
             if callee:
                 found.setdefault(callee[0], []).append(arguments)
         return found
-
-    @cached_property
-    def is_module(self) -> bool:
-        """For JavaScript: whether its top-level names are its own rather than global."""
-        return any(map(_MODULE_SYNTAX.search, self.text))
-
-    @cached_property
-    def unclear_lines(self) -> set[int]:
-        """For C and C++: those that the parser may have taken for something else."""
-        if self.language.name == "c" and any(map(_CPP_IN_C.match, self.text)):
-            return set(range(len(self.text)))
-        errors = {node.range().start.line for node in find(self.root, ["ERROR"])}
-        return errors | {line for line, text in enumerate(self.text) if _LONE_MACRO.match(text)}
 
     def is_blank(self, line: int) -> bool:
         return not self.text[line].strip()
