@@ -101,6 +101,8 @@ def cases_in(name: str, arguments: argparse.Namespace) -> Iterator[dict]:
     for case in json.loads((data_folder("changes") / f"{name}.json").read_text()):
         if arguments.tuned and case["repo"] in HELD_BACK:
             continue
+        if arguments.recorded and "picks" not in case:
+            continue
         if not arguments.only or any(text in case["id"] for text in arguments.only):
             yield case
 
@@ -209,8 +211,6 @@ def parts_of(branch: Branch) -> list[Part]:
 def write_prompts(arguments: argparse.Namespace) -> int:
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for case in cases_in("cleanups", arguments):
-        if arguments.recorded and "picks" not in case:
-            continue
         with opened(case, arguments.clones) as branch:
             for number, part in enumerate(parts_of(branch), 1):
                 path = arguments.folder / f"{case['id']}.{number}.prompt.txt"
@@ -260,7 +260,7 @@ def main() -> int:
     add("folder", type=Path, nargs="?", default=Path("prompts"))
     add("--only", nargs="+", metavar="TEXT", help="the cases whose id holds one of these")
     add("--tuned", action="store_true", help="leave out the repositories that are held back")
-    add("--recorded", action="store_true", help="prompts: the cases that have recorded picks")
+    add("--recorded", action="store_true", help="only the cases that have recorded picks")
     add("--skip", action="append", default=[], choices=["cleanups", "merged"])
     add("--show", nargs="+", default=[], metavar="RULE", help="print each hit; `all` for any rule")
     arguments = parser.parse_args()
