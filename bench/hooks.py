@@ -1,4 +1,4 @@
-"""How long a checkpoint takes, and how long a clean change waits for a git hook."""
+"""The processor time of a git hook and of a checkpoint, in a small and a large repository."""
 
 from __future__ import annotations
 
@@ -12,12 +12,18 @@ from statistics import median
 
 from bench.options import opened, parser
 from bench.processes import git, measure, run
-from bench.repositories import Commit, create
+from bench.repositories import Commit, add_branch, create
 from bench.tables import Table, Targets
 
 _SIZES = {"small": 200, "large": 50_000}
-_REPEATS = 15
+_REPEATS = 9
 _PROGRAM = "git-trim-slop"
+_SETTINGS = 'test = ["sleep 60 && python calc.py"]\n'
+_RULES_ALONE = (
+    "from git_trim.git.repository import Repository; from git_trim.preview import preview; "
+    "from git_trim.settings import load_settings; here = Repository(); "
+    "assert preview(here, 'main', load_settings(here.root)).removed"
+)
 
 
 def main() -> int:
@@ -35,15 +41,19 @@ def main() -> int:
 
 def _repository(repo: Path, files: int) -> Path:
     base = {f"package{n // 100}/module{n}.py": f"VALUE = {n}\n" for n in range(files)}
-    base |= {"calc.py": _calc(0), ".git-trim.toml": 'test = ["python calc.py"]\n'}
-    create(repo, base, [Commit("Change the offset", {"calc.py": _calc(1)})])
+    base |= {"calc.py": _calc(0), ".git-trim.toml": _SETTINGS}
+    # Whether anything uses the helper can only be told by a search of every file.
+    sloppy = _calc(1, 'print("DEBUG", a)') + "\n\ndef _spare(a):\n    return a\n"
+    create(repo, base, [Commit("Change the offset", {"calc.py": sloppy})])
+    add_branch(repo, "clean", [Commit("Change the offset", {"calc.py": _calc(1)})])
     # Git reads in full any file that is as new as the index.
     run("sh", "-c", "sleep 1 && git update-index --really-refresh", cwd=repo)
     return repo
 
 
-def _calc(offset: int) -> str:
-    return f"def add(a, b):\n    return a + b + {offset}\n"
+def _calc(offset: int, *statements: str) -> str:
+    body = "".join(f"    {line}\n" for line in (*statements, f"return a + b + {offset}"))
+    return f"def add(a, b):\n{body}"
 
 
 def _medians(
@@ -57,11 +67,13 @@ def _medians(
             done = measure(
                 ["sh", "-c", f"exec {command}"], repo, {"GIT_TRIM_CACHE": f"{repo}-cache"}
             )
-            if done.status or done.stderr:
+            is_stopped = done.status == 1 and "found slop" in done.stderr
+            is_silent = done.status == 0 and not done.stderr
+            if not (is_stopped if "slop" in name else is_silent):
                 raise SystemExit(f"{command} failed:\n{done.stderr}")
-            times[name].append(done.seconds * 1000)
+            times[name].append(done.cpu_seconds * 1000)
     medians = {name: median(values) for name, values in times.items()}
-    table = Table(f"{title}, median of {_REPEATS}", command=-28, ms=8)
+    table = Table(f"{title}, median of {_REPEATS}", command=-28, cpu_ms=8)
     for row in medians.items():
         table.row(*row)
     return medians
@@ -70,21 +82,22 @@ def _medians(
 def _measure_hooks(size: str, repo: Path, targets: Targets) -> None:
     for hook in ("pre-push", "pre-commit"):
         run(_PROGRAM, "install", hook, cwd=repo)
-    head = git(repo, "rev-parse", "HEAD").strip()
-    for branch in ("agent", "main"):
+    for branch in ("agent", "clean", "main"):
+        head = git(repo, "rev-parse", branch).strip()
         line = f"refs/heads/{branch} {head} refs/heads/{branch} {'0' * 40}\n"
         (repo / f".git/push-{branch}").write_text(line)
-    (repo / "calc.py").write_text(_calc(2))
+    (repo / "calc.py").write_text(_calc(2, "breakpoint()") + "\n\ndef _idle(a):\n    return a\n")
     git(repo, "add", "calc.py")
     commands = {
-        "import pygit2": "python -c 'import pygit2'",
-        "pre-push": ".git/hooks/pre-push origin url <.git/push-agent",
-        "pre-commit": ".git/hooks/pre-commit",
+        "the rules alone": shlex.join([sys.executable, "-c", _RULES_ALONE]),
+        "pre-push, slop": ".git/hooks/pre-push origin url <.git/push-agent",
+        "pre-commit, slop": ".git/hooks/pre-commit",
+        "pre-push, clean": ".git/hooks/pre-push origin url <.git/push-clean",
         "pre-push, default branch": ".git/hooks/pre-push origin url <.git/push-main",
     }
-    ms = _medians(f"Hooks on a clean change, {_SIZES[size]:,} files", repo, commands, tuple)
-    for hook in ("pre-push", "pre-commit"):
-        targets.ratio(f"{size}: {hook} against importing pygit2", ms[hook], ms["import pygit2"], 3)
+    ms = _medians(f"Hooks with a 60 s suite, {_SIZES[size]:,} files", repo, commands, tuple)
+    for hook in ("pre-push, slop", "pre-commit, slop"):
+        targets.ratio(f"{size}: {hook} against the rules", ms[hook], ms["the rules alone"], 1.5)
 
 
 def _measure_checkpoints(size: str, repo: Path, targets: Targets) -> None:

@@ -19,7 +19,7 @@ from git_trim.git.repository import short_name
 from git_trim.git.span import Source, Span
 from git_trim.git.untracked import without_users_files
 from git_trim.report.wording import count
-from git_trim.result import Interrupted, Note, Result, Strength
+from git_trim.result import Interrupted, Note, Result
 from git_trim.settings import Settings
 
 _NOT_KEPT = Note(
@@ -131,8 +131,7 @@ class _Handover:
         undo = "git trim undo"
         if span.branch != repository.branch:
             undo += f" {shlex.quote(name)}"
-        again = f"{undo} && {self._command_under_update_refs()}"
-        notes = history.notes + stacks.applied_stack_notes(repository, span, history, stack, again)
+        notes = history.notes + stacks.applied_stack_notes(repository, span, history, stack, undo)
         notes += stacks.published_notes(others, is_applied=True)
         with signals_held() as signals:
             apply_to_branch(self._store, span, history, stack)
@@ -170,14 +169,6 @@ class _Handover:
         for commit in new:
             keep_proposal(self._store, commit, self._span.last_commit)
         return []
-
-    def _command_under_update_refs(self) -> str:
-        words = ["--apply"]
-        for finding in self._result.findings:
-            if finding.removed and finding.strength is not Strength.SURE:
-                words += ["--drop", finding.drop]
-        command = self._result.command.replace("git ", "git -c rebase.updateRefs=true ", 1)
-        return f"{command} {shlex.join(words)}"
 
 
 def _check_apply(branch: Branch, form: str, force: bool) -> None:

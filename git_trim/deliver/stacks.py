@@ -20,6 +20,8 @@ from git_trim.git.store import Store
 from git_trim.report.wording import first_few
 from git_trim.result import Note
 
+_MOST_NAMED = 10
+
 
 class OtherBranch(NamedTuple):
     ref: str
@@ -159,26 +161,36 @@ def proposed_stack_notes(repository: Repository, branches: list[OtherBranch]) ->
 
 
 def applied_stack_notes(
-    repository: Repository, span: Span, history: History, stack: Stack, again: str
+    repository: Repository, span: Span, history: History, stack: Stack, undo: str
 ) -> list[Note]:
-    """`again` is the command that undoes this trim and repeats it under rebase.updateRefs."""
-    notes = []
+    """`undo` is the command that takes this trim back."""
+    texts = []
     if stack.moved:
-        names = first_few([branch.name for branch in stack.moved], 10)
-        notes.append(Note("stack", f"Moved {names} along. Undo moves every branch back."))
-    for branch in stack.left:
-        if branch.tip in history.counterparts:
-            commit = history.counterparts[branch.tip][:12]
-            command = shlex.join(["git", "branch", "-f", branch.name, commit])
-            if not branch.can_move:
-                command = f"git reset --keep {commit}"
-        elif branch.tip in history.rewritten:
-            command = again
+        names = first_few([branch.name for branch in stack.moved], _MOST_NAMED)
+        texts.append(f"Moved {names} along. Undo moves every branch back.")
+    for branch in stack.left[:_MOST_NAMED]:
+        if branch.tip in history.rewritten and branch.tip not in history.counterparts:
+            command = f"{undo} && git config rebase.updateRefs true"
+            advice = f"The squash has no commit for it. To move it, run `{command}` and apply again"
+            advice += " with --commits keep." if moves_stacks(repository) else "."
         else:
-            fork = repository.git.text("merge-base", span.head, branch.tip)
-            onto = history.counterparts.get(fork, history.tip)
-            command = shlex.join(["git", "rebase", "--onto", onto[:12], fork[:12], branch.name])
-        place = "" if branch.can_move else ", in the worktree that has it checked out"
-        text = f"{branch.name} is still on the old commits. To move it{place}: `{command}`"
-        notes.append(Note("stack", text))
-    return notes
+            place = "" if branch.can_move else ", in the worktree that has it checked out"
+            advice = f"To move it{place}: `{_moving_command(repository, span, history, branch)}`"
+        texts.append(f"{branch.name} is still on the old commits. {advice}")
+    if len(stack.left) > _MOST_NAMED:
+        texts.append(f"`git branch --contains {span.commits[0].id[:12]}` lists the others.")
+    return [Note("stack", text) for text in texts]
+
+
+def _moving_command(
+    repository: Repository, span: Span, history: History, branch: OtherBranch
+) -> str:
+    if branch.tip not in history.counterparts:
+        fork = repository.git.text("merge-base", span.head, branch.tip)
+        onto = history.counterparts.get(fork, history.tip)
+        words = ["rebase", "--onto", onto[:12], fork[:12], branch.name]
+    elif branch.can_move and branch.ref != repository.branch:
+        words = ["branch", "-f", branch.name, history.counterparts[branch.tip][:12]]
+    else:
+        words = ["reset", "--keep", history.counterparts[branch.tip][:12]]
+    return shlex.join(["git", *words])

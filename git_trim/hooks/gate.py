@@ -1,4 +1,7 @@
-"""Checking a commit or a push for slop, and saying what to do about it."""
+"""Checking a commit or a push for slop, and saying what to do about it.
+
+Git waits for this, so only the rules run. The command that is printed runs the tests.
+"""
 
 from __future__ import annotations
 
@@ -7,128 +10,185 @@ import shutil
 import sys
 import time
 from dataclasses import replace
+from typing import NamedTuple
 
 from git_trim.branch import NothingToTrim
 from git_trim.deliver import Delivery
+from git_trim.deliver.attempts import attempted_paths, forget_attempts
+from git_trim.deliver.refusals import refusal_to_apply
 from git_trim.errors import TrimError
-from git_trim.git.repository import Repository
+from git_trim.git.repository import Repository, short_name
 from git_trim.git.span import resolve_span
-from git_trim.hooks.framework import is_in_framework
+from git_trim.hooks.framework import is_in_framework, leave_hook_environment
 from git_trim.hooks.launcher import own_path
 from git_trim.hooks.pushes import Push
 from git_trim.hooks.rival import PROGRAM, find_rival
 from git_trim.hooks.running import say
-from git_trim.report.wording import removed_rows, visible
-from git_trim.result import Result, Status
+from git_trim.preview import preview
+from git_trim.report.sections import sections_of
+from git_trim.report.wording import visible
+from git_trim.result import Interrupted, Reason, Result, Status
 from git_trim.settings import Settings
-from git_trim.trim import run_trim
 
 DEFAULT_SECONDS = 60
 _MOST_ROWS = 20
 
 
+class _Fix(NamedTuple):
+    """How the slop comes out."""
+
+    arguments: list[str]  # Of the command that is printed.
+    revisions: str | None = None
+    settings: Settings | None = None  # If the hook may do it by itself.
+
+
 class Gate:
-    """One time budget serves all the branches of a push."""
+    """One serves all the branches of a push, so that they share a time budget."""
 
-    def __init__(self, repository: Repository, settings: Settings) -> None:
+    def __init__(self, repository: Repository, action: str) -> None:
+        leave_hook_environment()
         self._repository = repository
-        self._settings = replace(settings, check=True, staged=False, worktree=False)
-        self._deadline = time.monotonic() + (settings.max_time or DEFAULT_SECONDS)
+        self._action = action
+        self._started = time.monotonic()
 
-    def commit(self) -> bool:
+    def commit(self, settings: Settings) -> bool:
         """Whether the commit may go on."""
-        staged = replace(self._settings, staged=True)
-        result = self._find_slop(None, staged)
+        settings = _for_a_hook(settings)
+        staged = replace(settings, staged=True)
+        result = self._find_slop(None, staged, "", "the staged changes")
         if result is None:
             return True
         # `commit -a` and `commit PATH` stage into an index that git drops when it is stopped.
         index = self._repository.index
-        in_own_index = index.suffix != ".lock"
-        settings = staged if in_own_index else replace(self._settings, worktree=True)
-        # After `commit PATH`, the other files are work in progress that nobody asked about.
-        if (in_own_index or index.name == "index.lock") and self._apply("commit", None, settings):
-            return False
-        fix = ["--staged" if in_own_index else "--worktree", "--apply"]
-        return self._advise("commit", result, "the staged changes", fix)
+        if index.suffix != ".lock":
+            fix = _Fix(["--staged", "--apply"], None, staged)
+        elif index.name == "index.lock":
+            fix = _Fix(["--worktree", "--apply"], None, replace(settings, worktree=True))
+        else:
+            # After `commit PATH`, the other files are work in progress that nobody asked about.
+            fix = _Fix(["--worktree", "--apply"])
+        return self._act(result, "the staged changes", fix, settings.hook)
 
-    def push(self, base: str, push: Push, branch: str | None) -> bool:
-        """Whether the push may go on."""
-        result = self._find_slop(f"{base}..{push.commit}", self._settings)
+    def push(self, base: str, push: Push, settings: Settings, is_as_on_disk: bool) -> bool:
+        """Whether the push may go on. `is_as_on_disk` tells if the checkout has these settings."""
+        settings, branch = _for_a_hook(settings), push.branch(self._repository)
+        where = f"the new commits of {visible(short_name(branch or push.remote_ref) or 'HEAD')}"
+        result = self._find_slop(f"{base}..{push.commit}", settings, push.commit, where)
         if result is None:
             return True
-        name = (branch or push.remote_ref).removeprefix("refs/heads/")
-        fix = [f"{base[:12]}..{result.head[:12]}", "--branch", f"trimmed-{result.head[:8]}"]
-        if branch and self._repository.resolve(branch) == result.head:
-            meant = self._repository.git.optional("rev-parse", "--symbolic-full-name", name)
-            revisions = f"{base[:12]}..{name if meant == branch else branch}"
-            if self._apply("push", revisions, self._settings):
-                return False
-            fix = self._rewriting_command(revisions) or fix
-        return self._advise("push", result, f"the new commits of {visible(name or 'HEAD')}", fix)
+        fix = self._rewrite(base, branch, result.head, settings)
+        if fix is None:
+            revisions = f"{base[:12]}..{result.head[:12]}"
+            fix = _Fix([revisions, "--branch", f"trimmed-{result.head[:8]}"])
+        if not is_as_on_disk:
+            fix.arguments[1:1] = ["--settings-from", result.head[:12]]
+        return self._act(result, where, fix, settings.hook)
 
-    def _rewriting_command(self, revisions: str) -> list[str] | None:
-        from git_trim.deliver.refusals import refusal_to_apply
-
-        span = resolve_span(self._repository, revisions)
-        refusal = refusal_to_apply(self._repository, span, "squash")
+    def _rewrite(self, base: str, branch: str | None, head: str, settings: Settings) -> _Fix | None:
+        """The fix that changes the branch itself, if that can be done."""
+        repository = self._repository
+        if not branch or repository.resolve(branch) != head:
+            return None
+        name = short_name(branch)
+        if repository.git.optional("rev-parse", "--symbolic-full-name", name) != branch:
+            name = branch  # A tag has the same name.
+        revisions = f"{base[:12]}..{name}"
+        span = resolve_span(repository, revisions)
+        refusal = refusal_to_apply(repository, span, settings.commits)
         if refusal is None:
-            return [revisions, "--apply"]
+            return _Fix([revisions, "--apply"], revisions, settings)
         say(visible(refusal.cause))
-        is_final = refusal_to_apply(self._repository, span, "squash", force=True)
-        return None if is_final else [revisions, "--apply", "--force"]
+        if refusal_to_apply(repository, span, settings.commits, force=True):
+            return None
+        return _Fix([revisions, "--apply", "--force"])
 
-    def _find_slop(self, revisions: str | None, settings: Settings) -> Result | None:
+    def _find_slop(
+        self, revisions: str | None, settings: Settings, commit: str, where: str
+    ) -> Result | None:
+        """The rules' result, if it is a reason to stop and there is a way to take it out."""
         try:
-            result = self._trim(revisions, settings, Delivery())
+            result = preview(self._repository, revisions, settings)
         except NothingToTrim:
             return None
-        if result.status is Status.PARTIAL and not result.removed:
-            raise _out_of_budget()
-        return result if result.removed else None
+        paths = {piece.path for piece in result.removed if piece.reason is not Reason.COSMETIC}
+        if not paths:
+            return None
+        if not result.tests and settings.env == ("local",):
+            _list(result, f"not checked: there is no test command. The rules see slop in {where}.")
+            _show("To save a test command:", _command("init"))
+            return None
+        if paths == attempted_paths(self._repository, commit, paths):
+            _list(result, f"not stopping again: the command was run, and left this in {where}.")
+            return None
+        return result
 
-    def _trim(self, revisions: str | None, settings: Settings, delivery: Delivery) -> Result:
-        if (seconds := self._deadline - time.monotonic()) <= 0:
-            raise _out_of_budget()
-        return run_trim(self._repository, revisions, replace(settings, max_time=seconds), delivery)
-
-    def _apply(self, action: str, revisions: str | None, settings: Settings) -> bool:
-        # The framework has put unstaged work aside, and could not lay it over changed files.
-        if settings.hook != "apply" or is_in_framework():
-            return False
-        try:
-            result = self._trim(revisions, settings, Delivery(apply=True))
-        except TrimError as error:
-            say(f"nothing was removed: {error.cause}")
-            return False
-        if result.applied_to:
-            _list(result, f"found slop in {visible(result.applied_to)}, and removed it.")
-            undo = _command(*(result.next_command or "").split()[2:])
-            _show(f"Have a look, then {action} again. To take it back:", undo)
-        return bool(result.applied_to)
-
-    def _advise(self, action: str, result: Result, where: str, fix: list[str]) -> bool:
-        _list(result, f"found slop in {where}.")
+    def _act(self, result: Result, where: str, fix: _Fix, mode: str) -> bool:
+        # A framework has put unstaged work aside, and could not lay it over changed files.
+        if mode == "apply" and fix.settings and not is_in_framework():
+            say(f"testing a removal with {_tests(result)}")
+            try:
+                return not self._apply(fix.revisions, fix.settings)
+            except TrimError as error:
+                forget_attempts(self._repository)  # The user's own call may fare better.
+                say(f"nothing was removed: {visible(error.cause)}")
+        _list(result, f"found slop in {where}. It is not yet tested.")
+        print(f"The command below first tests the removal with {_tests(result)}", file=sys.stderr)
         # With --check, the command removes what was listed and nothing more.
-        _show("To remove it:", _command(fix[0], "--check", *fix[1:]))
-        if self._settings.hook == "warn":
+        first, *others = fix.arguments
+        _show("To remove it:", _command(first, "--check", "--commits", "keep", *others))
+        if mode == "warn":
             return True
-        _show(f"To {action} it as it is:", f"git {action} --no-verify")
+        _show(f"To {self._action} it as it is:", f"git {self._action} --no-verify")
         return False
+
+    def _apply(self, revisions: str | None, settings: Settings) -> bool:
+        """Whether anything was removed."""
+        from git_trim.trim import run_trim
+
+        seconds = self._started + (settings.max_time or DEFAULT_SECONDS) - time.monotonic()
+        if seconds <= 0:
+            raise _out_of_budget()
+        settings = replace(settings, max_time=seconds)
+        try:
+            result = run_trim(self._repository, revisions, settings, Delivery(apply=True))
+        except Interrupted as interrupt:
+            result = interrupt.result
+            if not result.applied_to:
+                forget_attempts(self._repository)
+                raise
+        if not result.applied_to:
+            if result.status is Status.PARTIAL:
+                raise _out_of_budget()
+            return False
+        _list(result, f"found slop in {visible(result.applied_to)}, and removed it.")
+        for note in result.notes:
+            if note.kind in ("history", "stack"):
+                print(visible(note.text), file=sys.stderr)
+        undo = _command(*shlex.split(result.next_command or "")[2:])
+        _show(f"Have a look, then {self._action} again. To take it back:", undo)
+        return True
+
+
+def _for_a_hook(settings: Settings) -> Settings:
+    return replace(settings, check=True, commits="keep", staged=False, worktree=False)
 
 
 def _out_of_budget() -> TrimError:
     return TrimError("The budget ran out.", "Raise max-time or max-runs in the settings.")
 
 
+def _tests(result: Result) -> str:
+    return ", ".join(f"`{visible(test)}`" for test in result.tests) or "the chosen environment"
+
+
 def _list(result: Result, heading: str) -> None:
-    rows = removed_rows(result)
+    entries = sections_of(result).removed
     say(heading)
-    for row in rows[:_MOST_ROWS]:
-        print(
-            f"  {row.location}  {row.first.reason}: {visible(row.first.evidence)}", file=sys.stderr
-        )
-    if len(rows) > _MOST_ROWS:
-        print(f"  and {len(rows) - _MOST_ROWS:,} more", file=sys.stderr)
+    for entry in entries[:_MOST_ROWS]:
+        kind = entry.pieces[0].reason if entry.pieces else entry.kind
+        print(f"  {entry.location}  {kind}: {visible(entry.why)}", file=sys.stderr)
+    if len(entries) > _MOST_ROWS:
+        print(f"  and {len(entries) - _MOST_ROWS:,} more", file=sys.stderr)
 
 
 def _show(purpose: str, command: str) -> None:

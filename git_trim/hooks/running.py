@@ -7,13 +7,11 @@ import sys
 from fnmatch import fnmatchcase
 
 from git_trim.errors import TrimError
-from git_trim.git.repository import Repository
-from git_trim.hooks.framework import leave_hook_environment
+from git_trim.git.repository import Repository, files_as_of, short_name
 from git_trim.hooks.pushes import Push, read_pushes, unpublished_base
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_trim.hooks.gate import Gate
     from git_trim.settings import Settings
 
 
@@ -42,13 +40,16 @@ def _pre_commit(repository: Repository) -> bool:
     # Anything but 1 means no change, or no commit to measure from.
     if staged.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").returncode != 1:
         return True
-    settings = _load_settings(repository)
-    if not _is_chosen(settings, branch):
-        return True
     from git_trim.deliver.refusals import unfinished_operation
+    from git_trim.settings import load_settings
 
+    settings = load_settings(repository.root)
     # What a merge or a cherry-pick stages is not new work.
-    return bool(unfinished_operation(repository)) or _gate(repository, settings).commit()
+    if not _is_chosen(settings, branch) or unfinished_operation(repository):
+        return True
+    from git_trim.hooks.gate import Gate
+
+    return Gate(repository, "commit").commit(settings)
 
 
 def _pre_push(arguments: list[str], push_notes: bool) -> bool:
@@ -56,6 +57,14 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
     if not pushes:
         return True
     repository = Repository()
+    may_go_on = _judge_pushes(repository, pushes)
+    if may_go_on and push_notes:
+        remote = arguments[-1] if arguments else os.environ.get("PRE_COMMIT_REMOTE_URL", "origin")
+        _push_notes(repository, remote, pushes)
+    return may_go_on
+
+
+def _judge_pushes(repository: Repository, pushes: list[Push]) -> bool:
     gate, may_go_on = None, True
     judged = set()
     for push in pushes:
@@ -63,23 +72,41 @@ def _pre_push(arguments: list[str], push_notes: bool) -> bool:
         if push.commit in judged or repository.is_default_branch(branch or push.remote_ref):
             continue
         try:
-            settings = _load_settings(repository)
-            if _is_chosen(settings, branch, push.remote_ref) and (
-                base := unpublished_base(repository, push)
-            ):
-                judged.add(push.commit)
-                gate = gate or _gate(repository, settings)
-                may_go_on &= gate.push(base, push, branch)
+            settings, is_as_on_disk = _settings_of(repository, push.commit)
+            if not _is_chosen(settings, branch, push.remote_ref):
+                continue
+            base = unpublished_base(repository, push)
+            if base is None:
+                continue
+            from git_trim.hooks.gate import Gate
+
+            judged.add(push.commit)
+            gate = gate or Gate(repository, "push")
+            if not gate.push(base, push, settings, is_as_on_disk):
+                may_go_on = False
         except TrimError as error:  # Slop in another branch must still stop the push.
             say(f"not checked: {error}")
-    if may_go_on and push_notes:
-        remote = arguments[-1] if arguments else os.environ.get("PRE_COMMIT_REMOTE_URL", "origin")
-        _push_notes(repository, remote, pushes)
     return may_go_on
 
 
+def _settings_of(repository: Repository, commit: str) -> tuple[Settings, bool]:
+    """The pushed commit's settings, and whether the checkout has the same.
+
+    Someone else's branch may be checked out, and its commands must not run for this one.
+    """
+    from git_trim.settings import load_settings
+
+    if repository.resolve("HEAD") == commit:
+        return load_settings(repository.root), True
+    settings = load_settings(repository.root, files_as_of(repository, commit))
+    try:
+        return settings, settings == load_settings(repository.root)
+    except TrimError:
+        return settings, False
+
+
 def _post_commit(repository: Repository) -> None:
-    from git_trim.trajectory.checkpoints.checkpoints import generation_refs
+    from git_trim.trajectory.checkpoints.storage import generation_refs
 
     if repository.resolve(generation_refs(str(repository.git_dir), str(repository.common_dir))[0]):
         from git_trim.trajectory.checkpoints.sharing import write_notes
@@ -97,21 +124,8 @@ def _push_notes(repository: Repository, remote: str, pushes: list[Push]) -> None
         say(f"the notes were not pushed: {error}")
 
 
-def _load_settings(repository: Repository) -> Settings:
-    from git_trim.settings import load_settings
-
-    return load_settings(repository.root)
-
-
 def _is_chosen(settings: Settings, *refs: str | None) -> bool:
-    names = [ref.removeprefix("refs/heads/") for ref in refs if ref]
-    return not settings.branches or any(
-        fnmatchcase(name, pattern) for name in names for pattern in settings.branches
-    )
-
-
-def _gate(repository: Repository, settings: Settings) -> Gate:
-    from git_trim.hooks.gate import Gate
-
-    leave_hook_environment()
-    return Gate(repository, settings)
+    if not settings.branches:
+        return True
+    names = [short_name(ref) for ref in refs if ref]
+    return any(fnmatchcase(name, pattern) for name in names for pattern in settings.branches)

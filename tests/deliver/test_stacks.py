@@ -89,6 +89,7 @@ def test_the_command_for_a_branch_inside_a_squash_works(stack):
     [note] = [n for n in notes(stack.trim("main", "--apply"), "stack") if n.startswith("inner")]
     done = stack.run("sh", "-c", re.search("`(.*)`", note)[1])
     assert done.returncode == 0, done.stderr
+    stack.trim("main", "--apply")
     assert is_stacked(stack, "main", "inner", "agent", "bob's")
 
 

@@ -1,10 +1,11 @@
 """Real pushes and commits through the installed hooks."""
 
 import sys
+from functools import partial
 
 import pytest
 
-from support import FIXED, SLOPPY, TEST, Repo
+from support import FIXED, SLOPPY, TEST, Repo, pieces
 
 
 @pytest.fixture
@@ -156,23 +157,108 @@ def test_apply_trims_and_stops_the_push(pushing):
 
 
 @pytest.mark.parametrize(
-    ("settings", "test"),
-    [("", None), ("", "false"), ("max-time = 1\n", "sleep 100"), ("not toml", TEST)],
-    ids=["no tests", "failing tests", "budget spent", "bad settings"],
+    ("settings", "test"), [("", None), ("not toml", TEST)], ids=["no tests", "bad settings"]
 )
 def test_a_hook_that_cannot_judge_says_so_and_passes(pushing, settings, test):
     configure(pushing, settings, test)
     pushing.commit({"calc.py": SLOPPY})
-    done = push(pushing, timeout=50)
+    done = push(pushing)
     assert (done.returncode, "git trim: not checked" in done.stderr) == (0, True)
     assert "Traceback" not in done.stderr
 
 
-def test_a_clean_branch_starts_no_test(pushing, committing, tmp_path):
-    configure(pushing, "", f"touch {tmp_path}/ran")
-    pushing.write({"calc.py": FIXED})
-    assert is_silent(commit(pushing, "-a")) and is_silent(push(pushing))
+def test_a_hook_runs_no_test_and_says_so(pushing, committing, tmp_path):
+    configure(pushing, "no-sandbox = true\n", f"touch {tmp_path}/ran")
+    pushing.write({"calc.py": SLOPPY})
+    committed = commit(pushing, "-a")
+    commit(pushing, "-a", "--no-verify")
+    for stopped in (committed, push(pushing)):
+        assert is_stopped(stopped) and "not yet tested" in stopped.stderr
+        assert f"touch {tmp_path}/ran" in stopped.stderr
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_printed_command_keeps_the_commits(pushing, run_fix):
+    pushing.commit({"calc.py": SLOPPY}, "Fix add")
+    pushing.commit({"README.md": "Adds.\n"}, "Describe it")
+    run_fix(pushing, push(pushing))
+    assert pushing.git("log", "--format=%s", "main..") == "Describe it\nFix add"
+    assert pushing.show("HEAD^", "calc.py") == FIXED
+    pushing.cli("undo")
+    assert is_stopped(push(pushing))
+
+
+def test_suggestions_and_cosmetic_findings_alone_stop_nothing(pushing):
+    pushing.git("checkout", "-q", "main")
+    pushing.commit({"limits.py": "A = 1\r\nB = 2\r\n"})
+    push(pushing, "main")
+    pushing.git("checkout", "-qB", "agent")
+    suggested = FIXED.replace("    return", "    print(a)\n    return")
+    pushing.commit({"calc.py": suggested, "limits.py": "A = 1\nB = 2\n"})
+    found = pushing.trim("--env", "dry-run", test=None)
+    assert pieces(found, suggested=True) and pieces(found, reason="cosmetic", removed=True)
+    assert is_silent(push(pushing))
+
+
+def test_a_piece_that_the_tests_need_stops_only_once(pushing, run_fix):
+    configure(pushing, "", f"{TEST} | grep DEBUG")
+    head = pushing.commit({"calc.py": SLOPPY})
+    run_fix(pushing, push(pushing))
+    assert pushing.git("rev-parse", "HEAD") == head
+    pushing.commit({"calc.py": SLOPPY + "\n\nONE = 1\n"})
+    assert is_silent(push(pushing))
+
+
+@pytest.mark.parametrize(
+    ("settings", "test"),
+    [("", "false"), ("", "exit 125"), ("max-runs = 1\n", TEST), ('hook = "apply"\n', "false")],
+    ids=["failing tests", "undecided", "budget spent", "apply"],
+)
+@pytest.mark.parametrize("action", ["push", "commit"])
+def test_a_command_that_changes_nothing_is_no_loop(pushing, committing, settings, test, action):
+    configure(pushing, settings, test)
+    pushing.write({"calc.py": SLOPPY})
+    if action == "push":
+        commit(pushing, "-a", "--no-verify")
+    again = partial(push, pushing) if action == "push" else partial(commit, pushing, "-a")
+    stopped = again()
+    assert is_stopped(stopped)
+    pushing.run("sh", "-c", stopped.stderr.split("To remove it:\n")[1].splitlines()[0])
+    assert (pushing.path / "calc.py").read_text() == SLOPPY
+    assert again().returncode == 0
+
+
+@pytest.mark.parametrize("mode", ["stop", "apply"])
+def test_a_strangers_checkout_has_no_say_in_a_push(pushing, run_fix, tmp_path, mode):
+    pushing.commit({".git-trim.toml": f'test = ["{TEST}"]\nhook = "{mode}"\n'})
+    pushing.commit({"calc.py": SLOPPY})
+    pushing.git("checkout", "-qb", "stranger", "main")
+    theirs = f"touch {tmp_path}/ran"
+    settings = f'test = ["{theirs}"]\nsetup = "{theirs}"\nno-sandbox = true\nhook = "apply"\n'
+    rule = "id: theirs\nlanguage: python\nstrength: sure\nmessage: No.\nrule: {pattern: a + b}\n"
+    pushing.commit({".git-trim.toml": settings, ".git-trim/rules/theirs.yml": rule})
+    stopped = push(pushing)
+    assert is_stopped(stopped) and f"`{TEST}`" in stopped.stderr
+    assert "calc.py:3" not in stopped.stderr
+    if mode == "stop":
+        run_fix(pushing, stopped)
+    assert (pushing.show("agent", "calc.py"), (tmp_path / "ran").exists()) == (FIXED, False)
+
+
+def test_a_branch_with_an_odd_name_gets_commands_that_work(pushing):
+    configure(pushing, 'hook = "apply"\n')
+    pushing.git("checkout", "-qb", "bob's&co")
+    pushing.commit({"calc.py": SLOPPY})
+    pushing.git("checkout", "-q", "agent")
+    undo = push(pushing, "bob's&co").stderr.split("back:\n")[1].splitlines()[0]
+    assert pushing.show("bob's&co", "calc.py") == FIXED
+    assert pushing.run("sh", "-c", undo).returncode == 0
+    assert pushing.show("bob's&co", "calc.py") == SLOPPY
+
+
+def test_with_no_input_it_says_that_it_checked_nothing(pushing):
+    assert "got no input" in pushing.cli("hook", "pre-push", "origin", "url").stderr
+    assert is_silent(push(pushing, "main"))  # Up to date, so git has no line to send.
 
 
 @pytest.mark.parametrize("hook", ["pre-commit", "pre-push", "post-commit"])
@@ -271,25 +357,20 @@ def test_both_hooks_work_from_a_linked_worktrees_subdirectory(
     assert (pushing.remote.show("linked", "calc.py"), pushing.state()[1:]) == (FIXED, main_state)
 
 
-def test_recorded_checkpoints_supply_the_test_and_expose_an_abandoned_attempt(pushing, run_fix):
+def test_recorded_checkpoints_supply_the_test(pushing, run_fix):
     test = "python -m unittest -q test_calc"
     case = "import unittest, calc\n\nclass T(unittest.TestCase):\n    def test(self):\n"
+    case += "        self.assertEqual(calc.add(2, 3), 5)\n"
     pushing.git("checkout", "-q", "main")
-    pushing.commit(
-        {
-            ".git-trim.toml": None,
-            "limits.py": "RETRIES = 1\n",
-            "test_calc.py": case + "        self.assertEqual(calc.add(2, 3), 5)\n",
-        }
-    )
+    pushing.commit({".git-trim.toml": None, "test_calc.py": case})
     push(pushing, "main")
     pushing.git("checkout", "-qB", "agent")
-    for files in ({}, {"limits.py": "RETRIES = 5\n"}, {"calc.py": FIXED}):
+    for files in ({}, {"calc.py": SLOPPY}):
         pushing.write(files)
         pushing.cli("checkpoint", "--test", test, env={"PYTHONDONTWRITEBYTECODE": "1"})
     pushing.commit({}, "Fix add")
     stopped = push(pushing)
-    assert "limits.py:1  abandoned" in stopped.stderr
+    assert is_stopped(stopped) and test in stopped.stderr
     run_fix(pushing, stopped)
     assert is_silent(push(pushing))
-    assert pushing.git("diff", "--name-only", "main", "origin/agent") == "calc.py"
+    assert pushing.remote.show("agent", "calc.py") == FIXED
