@@ -94,6 +94,18 @@ def shell(script, directory, variables):
     )
 
 
+def moved_python(folder):
+    """Like setup-python's on a self-hosted runner, it starts only if told where its library is."""
+    python = folder / "tool-cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        f'#!/bin/sh\ncase "$LD_LIBRARY_PATH" in *{folder}/tool-cache/lib) ;; *) exit 127 ;; esac\n'
+        f'exec {sys.executable} "$@"\n'
+    )
+    python.chmod(0o755)
+    return python
+
+
 def run_workflow(name, request, folder, fork=False, installed=True, can_upload=True, **inputs):
     """The exit status and the log. Artifacts are shared through `folder`'s parent."""
     workflow = yaml.safe_load((GITHUB / name).read_text())
@@ -124,7 +136,7 @@ def run_workflow(name, request, folder, fork=False, installed=True, can_upload=T
                 if given.get("persist-credentials") != "false":
                     clone.git("config", "http.extraheader", f"AUTHORIZATION: basic {TOKEN}")
             case "actions/setup-python":
-                context[f"steps.{step['id']}.outputs.python-path"] = sys.executable
+                context[f"steps.{step['id']}.outputs.python-path"] = str(moved_python(folder))
             case "actions/upload-artifact" if not can_upload:
                 if not step.get("continue-on-error"):
                     return 1, log

@@ -41,6 +41,7 @@ def test_the_action_comments_from_a_shallow_merge_commit(pull, forge, tmp_path, 
     assert "other.py" not in comment["body"]
     assert [(c["path"], c["line"]) for c in forge.review_comments] == [("calc.py", 2)]
     assert "GITHUB_RUN_ID" in spy.seen()
+    assert "tool-cache/lib" in spy.seen()
     assert "[remote" in spy.seen()
     assert TOKEN not in spy.seen() + log
     assert "extraheader" not in spy.seen()
