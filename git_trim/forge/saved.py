@@ -28,8 +28,12 @@ _FORMAT_BY_FILE = {
     "trim.sarif": "sarif",
     "code-quality.json": "gitlab",
 }
-# The search quotes the tests' output at the end of a sentence, after a colon that is not in code.
-_BEFORE_THE_OUTPUT = re.compile(r"(?>`[^`]*`|.)*?(?=: )", re.DOTALL)
+# Each way in which evidence quotes the tests' output, which always ends the sentence.
+_QUOTED_OUTPUT = {
+    r"(no longer |also )?prints `.*": "prints something else.",
+    r"gives no answer\..*": "gives no answer.",
+    r": (?!without both, ).*": ".",
+}
 _REASONS_WITH_OUTPUT = (Reason.TESTS_FAIL, Reason.OUTPUT_DIFFERS, Reason.UNDECIDED, Reason.FLAKY)
 _NOTES_WITH_OUTPUT = ("undecided", "unconfirmed")
 # These speak of the CI machine's clone, which no reader has.
@@ -127,5 +131,6 @@ def _portable_finding(finding: FindingResult) -> FindingResult:
 
 
 def _without_output(sentence: str) -> str:
-    before = _BEFORE_THE_OUTPUT.match(sentence)
-    return f"{before[0]}." if before else sentence
+    for quotation, ending in _QUOTED_OUTPUT.items():
+        sentence = re.sub(quotation, ending, sentence, count=1, flags=re.DOTALL)
+    return sentence

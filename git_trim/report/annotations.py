@@ -178,7 +178,7 @@ def _annotations(result: Result) -> Iterator[_Annotation]:
     found = sections_of(result)
     messages = []
     for entry in found.removed:
-        messages.append((entry, True, "git trim removes this."))
+        messages.append((entry, True, "git trim can remove this."))
     for entry in found.refused:
         messages.append((entry, False, ""))
     for entry in found.suggested:

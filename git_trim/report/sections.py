@@ -14,7 +14,7 @@ from itertools import groupby
 from git_trim.report.wording import count, first_few, location, visible
 from git_trim.result import FindingResult, Note, PieceResult, Reason, Result, Strength, Verdict
 
-REFUSED_TITLE = "Could not be removed"
+REFUSED_TITLE = "Not removed"
 SUGGESTED_TITLE = "Suggested"
 UNTESTED_TITLE = "Lacks a test"
 
@@ -106,7 +106,8 @@ def sections_of(result: Result) -> Sections:
         elif first.verdict is Verdict.UNTESTED and first.reason not in _NOT_JUDGED:
             untested += _piece_entries(neighbours, listed)
 
-    # A shortened list must never hide a removal that changes behaviour, or a deleted file.
+    # A shortened list must not hide a change of behaviour, what nobody named, or a deleted file.
+    removed.sort(key=lambda entry: not entry.along)
     removed.sort(key=lambda entry: all(piece.reason in _HARMLESS for piece in entry.pieces))
     untested.sort(key=lambda entry: entry.kind != Reason.DELETED_FILE)
     return Sections(
@@ -162,7 +163,7 @@ def command_for_all(result: Result, suggested: Sequence[Entry]) -> str:
     flags = ["--drop", "suggested"]
     if "--review" not in result.command:
         for entry in suggested:
-            if entry.kind.partition(":")[0] == "review":
+            if entry.kind == "review":
                 flags += ["--drop", entry.drop]
     return command_with(result, *flags)
 

@@ -111,7 +111,8 @@ class _Report:
         lines = []
         for place, entry in enumerate(entries[: detail.entries]):
             if place not in self._excerpts:
-                self._excerpts[place] = self._branch.excerpt(entry.all_pieces)
+                excerpt = self._branch.excerpt
+                self._excerpts[place] = excerpt(entry.pieces) + excerpt(entry.along)
             lines += self._entry(entry, BOLD)
             lines += self._diff(self._excerpts[place], detail.diff_lines)
         return self._section(sections.removed_title(self._result), lines, entries[detail.entries :])
@@ -214,14 +215,14 @@ class _Report:
     def _ending(self) -> list[str]:
         result = self._result
         lines = []
-        if self._is_shortened:
-            if result.applied_to:  # The same command would now see another branch.
-                removal = f"git diff {result.head[:8]} {result.commit[:8]}"
-                lines.append(self._command("All that went", removal))
-            if not result.applied_to or self._sections.suggested or self._sections.untested:
-                lines.append(
-                    self._command("The rest", command_with(result, "--format", "markdown"))
-                )
+        if self._is_shortened and result.applied_to:  # The same call would see another branch.
+            removal = f"git diff {result.head[:8]} {result.commit[:8]}"
+            lines.append(self._command("To see all that went", removal))
+            if self._sections.suggested or self._sections.untested:
+                again = command_with(result, "--format", "markdown")
+                lines.append(self._command("To see the rest", again))
+        elif self._is_shortened:
+            lines.append(f"To see the rest, add {self._paint('--format markdown', BOLD)}.")
         if result.applied_to:
             lines.append(f"Written to {visible(result.applied_to)} ({result.commit[:8]}).")
         elif any(note.kind == "not-kept" for note in result.notes):

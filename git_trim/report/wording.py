@@ -21,7 +21,8 @@ _CUT_SHORT = {
 
 def headline(result: Result) -> str:
     """What goes, and what is still open. It says "No slop found" only if nothing is."""
-    kept = [finding.strength for finding in result.findings if not finding.removed]
+    kept = [finding for finding in result.findings if not finding.removed]
+    suggestions = [finding for finding in kept if finding.strength is Strength.SUGGESTED]
     size = count(result.lines_before, "changed line")
     cut_short = _CUT_SHORT.get(result.status)
     if result.removed:
@@ -30,16 +31,21 @@ def headline(result: Result) -> str:
             sentences.append(f"{cut_short}, so there may be more.")
     elif cut_short:
         sentences = [f"{cut_short} before any of {size} could be removed."]
-    elif kept:
-        sentences = [f"Nothing goes from {size} as it stands."]
+    elif len(kept) > len(suggestions):
+        sentences = [f"Nothing comes out of {size}."]
+    elif suggestions:
+        sentences = [f"No sure slop in {size}."]
     else:
         sentences = [f"No slop found in {size}."]
-    if choices := kept.count(Strength.CHOSEN):
-        sentences.append(f"{count(choices, 'choice')} could not be taken.")
-    if sure := kept.count(Strength.SURE):
-        sentences.append(f"{count(sure, 'sure finding')} could not be removed.")
-    if suggestions := kept.count(Strength.SUGGESTED):
-        sentences.append(f"{count(suggestions, 'suggestion')} to decide on.")
+    for strength, noun in (Strength.CHOSEN, "choice"), (Strength.SURE, "sure finding"):
+        own = [finding for finding in kept if finding.strength is strength]
+        refused = [finding for finding in own if finding.evidence]
+        if refused:
+            sentences.append(f"{count(len(refused), noun)} could not be taken.")
+        if len(own) > len(refused):
+            sentences.append(f"{count(len(own) - len(refused), noun)} not tried.")
+    if suggestions:
+        sentences.append(f"{count(len(suggestions), 'suggestion')} to decide on.")
     return " ".join(sentences)
 
 

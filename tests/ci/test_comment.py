@@ -82,14 +82,23 @@ def test_a_forks_file_cannot_choose_the_request(pull, forge, repo, tmp_path):
     assert forge.writes == []
 
 
-def test_what_the_tests_print_stays_out_of_the_saved_files(sloppy, tmp_path):
-    test = f"{TEST} || (echo Error: password $((6 * 7))-secret; false)"
-    assert "42-secret" in json.dumps(sloppy.trim("main", test=test))
-    done = sloppy.cli("comment", "main", "--test", test, "--save", tmp_path / "saved")
+@pytest.mark.parametrize(
+    "test",
+    [
+        f"{TEST} || (echo Error: $((6 * 7))-printed; false)",
+        f"{TEST} || (echo $((6 * 7))-printed; exit 125)",
+        "grep -q 'a + b' calc.py && echo fixed || echo $((6 * 7))-printed",
+    ],
+    ids=["fails", "gives no answer", "prints"],
+)
+def test_what_the_tests_print_stays_out_of_the_saved_files(sloppy, tmp_path, test):
+    flags = ("main", "--test", test, "--aggressive")
+    assert "42-printed" in sloppy.cli(*flags, "--json").stdout
+    done = sloppy.cli("comment", *flags, "--save", tmp_path / "saved")
     assert done.returncode == 0, done.stderr
     texts = [path.read_text() for path in (tmp_path / "saved").iterdir()]
     assert len(texts) == 5
-    assert "42-secret" not in "".join(texts)
+    assert "42-printed" not in "".join(texts)
 
 
 @pytest.mark.parametrize("ending", ["", " && false"])

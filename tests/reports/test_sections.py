@@ -26,7 +26,7 @@ def test_a_report_has_all_that_a_decision_needs(repo, format):
         "An early remark.",
         "To remove",
         "Along with it:",
-        "Could not be removed",
+        "Not removed",
         "test_negative",
         "Suggested",
         "Cart.total",
@@ -40,7 +40,7 @@ def test_a_report_has_all_that_a_decision_needs(repo, format):
     for words in in_order:
         assert words in rest
         rest = rest.partition(words)[2]
-    assert "import sys" in text.partition("Could not be removed")[0]
+    assert "import sys" in text.partition("Not removed")[0]
     assert "1 piece not tried" in text
     assert "The tests pass without it" not in text
 

@@ -23,13 +23,13 @@ def test_it_shows_the_lines_that_go_and_not_those_that_stay(repo):
     text = shown(mixed_result(repo))
     assert re.search(r'- +print\("DEBUG"', text)
     assert "sum(self.prices)" not in text
-    assert "The rest" not in text
+    assert "the rest" not in text
 
 
 def test_a_large_result_fits_a_screen_in_a_pipe_and_says_how_to_see_the_rest():
     text = shown(large_result())
     assert 35 < text.count("\n") <= 48
-    assert "The rest: git trim --format markdown" in text
+    assert "To see the rest, add --format markdown" in text
     assert "Take all: git trim --drop suggested" in text
     assert f"and {600 - text.count('  dead  ')} more" in text
 

@@ -29,14 +29,14 @@ from reports.made_results import bare_result, finding, piece
         ({"pieces": [piece(verdict="needed")]}, "No slop found in 1 changed line."),
         (
             {"pieces": [piece(verdict="needed")], "findings": (finding("a"), finding("b"))},
-            "Nothing goes from 1 changed line as it stands. 2 suggestions to decide on.",
+            "No sure slop in 1 changed line. 2 suggestions to decide on.",
         ),
         (
             {"pieces": [piece(verdict="needed")], "findings": (finding("a", strength="sure"),)},
-            "Nothing goes from 1 changed line as it stands. 1 sure finding could not be removed.",
+            "Nothing comes out of 1 changed line. 1 sure finding not tried.",
         ),
         (
-            {"findings": (finding("a", strength="chosen"),)},
+            {"findings": (finding("a", strength="chosen", evidence="It fails."),)},
             "Can remove 1 of 1 changed line (100%). 1 choice could not be taken.",
         ),
     ],
