@@ -26,7 +26,6 @@ from git_trim.suite import Suite
 REVIEW = "review"
 ALL_SUGGESTED = "suggested"
 _LINES = re.compile(r"(?s)(?P<path>.+):(?P<ranges>\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*)")
-_NAMED = "It was named for removal."
 _SURE_PICK_RANK, _PICK_RANK = 0.9, 0.5
 
 
@@ -91,7 +90,12 @@ def _with_choices(branch: Branch, plan: Plan, choices: Choices, review: Sequence
         chosen += _findings_named(branch, plan, findings, name)
     chosen = _without_overlap(chosen)
     taken = {piece for finding in chosen for piece in finding.pieces}
-    rest = [finding for finding in findings if not taken.issuperset(finding.pieces)]
+    # What is sure still goes if the choice around it is refused.
+    rest = [
+        finding
+        for finding in findings
+        if finding.strength is Strength.SURE or not taken.issuperset(finding.pieces)
+    ]
     return replace(plan, findings=[*chosen, *rest])
 
 
@@ -171,31 +175,18 @@ def _checked(branch: Branch, pick: Pick) -> Pick:
 
 def _findings_at(plan: Plan, picks: Sequence[Pick], strength: Strength) -> list[Finding]:
     findings = []
-    for pick in _joined(picks):
+    for pick in sorted(picks):
         pieces = tuple(plan.change.select(LineRange(pick.path, pick.first, pick.last)))
         if not pieces:
             continue  # Blank lines go or stay with their neighbours.
         if strength is Strength.CHOSEN:
-            findings.append(Finding("", strength, Reason.CHOSEN, pick.why or _NAMED, pieces))
+            findings.append(Finding("", strength, Reason.CHOSEN, pick.why, pieces))
         else:
             rule = f"{REVIEW}:{pick.kind}" if pick.kind else REVIEW
             why = pick.why or "The review picked it."
             rank = _SURE_PICK_RANK if pick.sure else _PICK_RANK
             findings.append(Finding(rule, strength, Reason.CHOSEN, why, pieces, rank=rank))
     return _without_overlap(findings)
-
-
-def _joined(picks: Sequence[Pick]) -> list[Pick]:
-    """Picks of single lines that follow one another, for one reason, are one pick."""
-    joined: list[Pick] = []
-    for pick in sorted(picks):
-        before = joined[-1] if joined else None
-        if before and before._replace(first=pick.first, last=pick.last) == pick:
-            if pick.first == pick.last == before.last + 1:
-                joined[-1] = before._replace(last=pick.last)
-                continue
-        joined.append(pick)
-    return joined
 
 
 def _findings_named(
@@ -212,13 +203,12 @@ def _findings_named(
             return [as_choice(finding)]
     pieces = plan.change.find(name)
     if pieces:
-        return [Finding("", Strength.CHOSEN, Reason.CHOSEN, _NAMED, tuple(pieces))]
+        return [Finding("", Strength.CHOSEN, Reason.CHOSEN, "", tuple(pieces))]
     for path in _from_here(branch, name):
         files = [one for one in plan.change.files if f"{one.change.path}/".startswith(f"{path}/")]
         if files:
             return [
-                Finding("", Strength.CHOSEN, Reason.CHOSEN, _NAMED, tuple(one.pieces))
-                for one in files
+                Finding("", Strength.CHOSEN, Reason.CHOSEN, "", tuple(one.pieces)) for one in files
             ]
     raise TrimError(
         f"--drop {name} names nothing in this change.",
@@ -228,12 +218,12 @@ def _findings_named(
 
 
 def _without_overlap(findings: Sequence[Finding]) -> list[Finding]:
-    """A piece stays with the first finding that has it."""
-    taken: set[Piece] = set()
-    distinct = []
+    """A piece stays with the first finding that has it, or that has the block around it."""
+    pieces_of: dict[Finding, list[Piece]] = {finding: [] for finding in findings}
+    owners: dict[Piece | None, Finding] = {}
     for finding in findings:
-        pieces = tuple(piece for piece in finding.pieces if piece not in taken)
-        if pieces:
-            taken.update(pieces)
-            distinct.append(replace(finding, pieces=pieces))
-    return distinct
+        for piece in finding.pieces:
+            if piece not in owners:
+                owners[piece] = owners.get(piece.outer, finding)
+                pieces_of[owners[piece]].append(piece)
+    return [replace(one, pieces=tuple(pieces)) for one, pieces in pieces_of.items() if pieces]

@@ -25,7 +25,16 @@ COMMIT_FORMS = ("squash", "keep", "cleanup")
 RULE_STRENGTHS = ("sure", "suggested", "off")
 HOOK_MODES = ("stop", "warn", "apply")
 # A file must never make a plain `git trim` write anything, or drop what no rule is sure of.
-_FLAGS_ONLY = ("apply", "branch", "output", "interactive", "drop", "drop-from", "paths")
+_FLAGS_ONLY = (
+    "apply",
+    "branch",
+    "output",
+    "interactive",
+    "drop",
+    "drop-from",
+    "paths",
+    "settings-from",
+)
 
 #: Gives the content of a file at the top of the project, or None if there is none.
 Reader = Callable[[str], bytes | None]
@@ -65,7 +74,8 @@ class Settings:
     coverage: str | None = None
     rules: Mapping[str, str] = field(default_factory=dict)  # A strength, or "off", by rule.
     projects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Commands, by folder.
-    # These three are for one call, so no file may hold them.
+    # The rest are for one call, so no file may hold them.
+    settings_from: str | None = None  # The commit that holds the settings and rules.
     drop: tuple[str, ...] = ()
     drop_from: str | None = None
     paths: tuple[str, ...] = ()  # From the top. If there are any, all else is kept.
@@ -333,4 +343,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "drop": _texts,
     "drop_from": _text,
     "paths": _texts,
+    "settings_from": _text,
 }

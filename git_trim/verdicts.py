@@ -67,7 +67,7 @@ class Verdicts:
             removed=self._has_gone(finding),
             evidence=ruling.evidence if ruling else "",
             patch=patch,
-            rank=getattr(finding, "rank", 1.0),
+            rank=finding.rank,
         )
 
     def _has_gone(self, finding: Finding) -> bool:
@@ -84,6 +84,8 @@ class Verdicts:
             self._causes.update(dict.fromkeys(numbers(finding.pieces), finding))
         so_far: Pieces = frozenset()
         for finding in gone:
+            if all(self._causes[piece.number] is not finding for piece in finding.pieces):
+                continue  # It went inside a choice.
             along: Pieces = frozenset()
             if len(self._causes) < len(removed):
                 extra = self._plan.change.choice_needs.close(so_far, numbers(finding.pieces))
@@ -172,7 +174,7 @@ class Verdicts:
         cause, protection = self._causes.get(number), self._plan.protected.get(piece)
         if cause:
             reason = Reason.CHOSEN if cause.strength is Strength.CHOSEN else cause.reason
-            return Judgement(Verdict.SLOP, reason, cause.why)
+            return Judgement(Verdict.SLOP, reason, cause.why or "It was chosen.")
         if protection:
             return Judgement(Verdict.PROTECTED, protection.reason, protection.evidence)
         mark = self._marks.get(number)

@@ -43,3 +43,12 @@ def sloppy(repo):
     """Branch `agent` repairs `add`, and leaves a debug print and a reproduction script."""
     repo.start_sloppy_branch()
     return repo
+
+
+@pytest.fixture
+def outside(repo, tmp_path):
+    """A folder beside the repository, in which its sandboxed tests may write."""
+    folder = tmp_path / "outside"
+    folder.mkdir()
+    repo.flags += ["--writable", folder]
+    return folder

@@ -19,6 +19,7 @@ TEST = "python check.py"
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
+        self.flags = []  # For every call of `trim`.
 
     @classmethod
     def create(cls, path, *init_options):
@@ -83,7 +84,7 @@ class Repo:
 
     def trim(self, *args, test=TEST, status=0, **options):
         """Run with --json, expect the exit status, and return the document."""
-        done = self.cli("--json", *(("--test", test) if test else ()), *args, **options)
+        done = self.cli("--json", *(("--test", test) if test else ()), *self.flags, *args, **options)
         assert done.returncode == status, done.stderr or done.stdout
         return json.loads(done.stdout)
 

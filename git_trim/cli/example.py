@@ -64,7 +64,7 @@ def total(items, coupon=None):
         cents -= COUPONS[coupon]
 """
 _FIX = """\
-        # Now we take the percentage off, instead of the fixed amount as before.
+        # Changed to use a percentage instead of the old fixed amount.
         discount = cents * COUPONS[coupon] // 100
         print("DEBUG discount", coupon, discount)
         cents -= discount

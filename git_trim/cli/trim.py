@@ -111,8 +111,7 @@ def command(revisions: str | None, interactive: bool, **flags: Any) -> None:
 
 
 def _open(flags: dict[str, Any], paths: list[str]) -> tuple[Repository | None, Settings]:
-    flags = dict(flags)
-    revision = flags.pop("settings_from")
+    revision = flags["settings_from"]
     try:
         repository = Repository()
     except TrimError:
@@ -121,8 +120,8 @@ def _open(flags: dict[str, Any], paths: list[str]) -> tuple[Repository | None, S
         # The environment may bring a repository.
         return None, with_flags(load_settings(Path()), flags | {"paths": tuple(paths)})
     saved = load_settings(repository.root, files_as_of(repository, revision) if revision else None)
-    flags["paths"] = tuple(_from_the_top(repository, path) for path in paths)
-    return repository, with_flags(saved, flags)
+    from_the_top = tuple(_from_the_top(repository, path) for path in paths)
+    return repository, with_flags(saved, flags | {"paths": from_the_top})
 
 
 def _from_the_top(repository: Repository, path: str) -> str:

@@ -135,20 +135,20 @@ def _strength(
     # The same repair in a second place is part of the fix, though no test sees it.
     if is_twin(piece, [fix for fix in fixes if not fix.is_in_a_new_definition]):
         return None
+    steps = {fix.step for fix in in_its_function if fix.step is not None}
+    is_mended_later = any(step > max(piece.steps) for step in steps)
     runners = {test for test in call.reach.tests(piece) if test.check.line == failure.command}
     if failure.tests and any(test.name for test in runners):
-        is_linked = any(test.name in failure.tests for test in runners)
-    else:
+        if not any(test.name in failure.tests for test in runners):
+            return None
+        # After earlier work in the function, it may be a follow-up while other tests kept failing.
+        is_sure = is_mended_later or not steps
+    elif runners or neighbours:
         # A command that names no tests may run much else, so the map alone shows too little.
-        is_linked = any((fix.step or 0) > (piece.step or 0) for fix in in_its_function)
-        if not is_linked and (runners or neighbours):
-            return Strength.SUGGESTED
-    if not is_linked:
+        is_sure = is_mended_later
+    else:
         return None
-    # It may follow up on finished work, while the tests for other work kept failing.
-    if any(fix.step is not None and fix.step < (piece.step or 0) for fix in in_its_function):
-        return Strength.SUGGESTED
-    return call.plan.attempts[piece]
+    return call.plan.attempts[piece] if is_sure else Strength.SUGGESTED
 
 
 def _with_their_helpers(

@@ -12,6 +12,7 @@ from pathlib import Path
 from git_trim.branch import Branch
 from git_trim.change.model import Piece, numbers
 from git_trim.change.needs import Needs, Pieces
+from git_trim.choices import is_a_whole_file, sure_pieces
 from git_trim.dialogue import Dialogue
 from git_trim.environment import Context, Environment, Plugin
 from git_trim.errors import TrimError
@@ -21,7 +22,6 @@ from git_trim.result import Reason, Strength
 from git_trim.search.candidates import Candidates
 from git_trim.search.reach import Reach, watched_lines
 from git_trim.search.structure import open_pieces, reverted_pieces
-from git_trim.choices import is_a_whole_file, sure_pieces
 from git_trim.secrets import Secrets
 from git_trim.settings import Settings
 from git_trim.shell import started_scripts
@@ -89,7 +89,9 @@ class Call:
             if finding.strength is Strength.SURE and is_a_whole_file(finding)
         }
         fixed = {*plan.protected, *plan.scratch_checks}
-        return plan.change.search_needs(sure_pieces(plan.findings) | fixed, self.settings.level, fixed, scratch)
+        return plan.change.search_needs(
+            sure_pieces(plan.findings) | fixed, self.settings.level, fixed, scratch
+        )
 
     @cached_property
     def tester(self) -> Tester:

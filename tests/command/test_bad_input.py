@@ -65,4 +65,4 @@ def test_a_failing_tip_names_its_failures_below_any_noise(sloppy):
     sloppy.commit({"tests/test_new.py": "def test_wrong():\n    assert False\n"})
     done = sloppy.cli("--test", "python -m pytest -q; status=$?; seq 100; exit $status")
     assert done.returncode == 2
-    assert "Failed: tests.test_new::test_wrong" in done.stderr
+    assert "Failed: tests/test_new.py::test_wrong" in done.stderr

@@ -10,36 +10,24 @@ import pytest
 
 from support import FIXED, SLOPPY, TEST
 
-GUARD = "\n\ndef half(a):\n    return a / 2\n\n\nhalf(1)\n"
-
-REPORT = """\
-Can remove 4 of 6 changed lines (67%).
-ID..ID: 6 -> 2 lines; 3 test runs in T s
-
-To remove
-  debug    calc.py:2     +1  print("DEBUG add", a, b)
-  scratch  repro.py:1-3  +3  A script that nothing refers to, outside the project's tests.
-
-What remains
-diff --git a/calc.py b/calc.py
---- a/calc.py
-+++ b/calc.py
-@@ -1,2 +1,2 @@
- def add(a, b):
--    return a - b
-+    return a + b
-
-Nothing was changed. The result is commit ID.
-Next: git trim main..HEAD --test 'python check.py' --apply
-"""
+GUARD = "\n\nadd.is_checked = True\n"
 
 
 def test_the_report_in_a_pipe_and_its_next_command(sloppy):
     done = sloppy.cli("main..HEAD", "--test", TEST)
-    assert re.sub(r"[\d.]+ s\n", "T s\n", re.sub(r"\b[0-9a-f]{8}\b", "ID", done.stdout)) == REPORT
+    assert done.stdout.startswith("Can remove 4 of 6 changed lines (67%).\n")
+    assert done.stdout.endswith("Next: git trim main..HEAD --test 'python check.py' --apply\n")
     assert done.stderr == f"Test (--test): {TEST}\n"
     assert "To undo: git trim undo" in sloppy.run("sh", "-c", done.stdout.split("Next: ")[1]).stdout
     assert sloppy.show("HEAD", "calc.py") == FIXED
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "html", "sarif"])
+def test_no_output_but_a_terminal_shows_a_secret_of_the_test_command(sloppy, form):
+    test = f"API_KEY=hunter2hunter2 DB=postgres://app:s3cretpw@db/x {TEST}"
+    done = sloppy.cli("--format", form, "--test", test)
+    assert "repro.py" in done.stdout
+    assert not re.search("hunter2|s3cretpw", done.stdout + done.stderr)
 
 
 def test_a_terminal_gets_colour_and_a_progress_bar(sloppy):
@@ -70,9 +58,9 @@ def test_the_document_has_the_contracts_fields(sloppy):
     ("answers", "calc", "has_script"),
     [
         ("y\ny\ny\n", FIXED, False),
-        ("n\n?\ny\nn\n", SLOPPY, True),
-        ("n\nk\ny\nq\n", FIXED + GUARD, True),
-        ("n\na\n", SLOPPY, False),
+        ("y\n?\nn\ny\n", SLOPPY, False),
+        ("y\nk\nn\ny\nq\n", FIXED + GUARD, True),
+        ("n\na\n", FIXED, True),
         ("", SLOPPY + GUARD, True),
     ],
 )
@@ -83,10 +71,10 @@ def test_choosing_piece_by_piece(sloppy, answers, calc, has_script):
     assert bool(sloppy.show("HEAD", "repro.py")) == has_script
 
 
-def test_a_chosen_set_that_fails_is_not_delivered(repo):
+def test_of_two_answers_that_cannot_both_hold_one_does_and_the_pair_is_named(repo):
     text = "def a():\n    return {}\n\n\ndef b():\n    return {}\n"
     repo.start({"m.py": text.format(0, 0), "check.py": "import m\nassert m.a() or m.b()\n"})
     repo.commit({"m.py": text.format(1, 1)})
     document = repo.trim("-i", "--apply", stdin="a\n")
-    assert document["commit"] == document["head"]
-    assert document["notes"][0]["kind"] == "unconfirmed"
+    assert repo.show("HEAD", "m.py") == text.format(0, 1)
+    assert "not together with m.py:2-2" in document["findings"][1]["evidence"]

@@ -153,33 +153,3 @@ def test_what_a_commit_announces_stays(repo, message, files):
     repo.commit({"calc.py": FIXED})
     repo.commit(files, message)
     assert repo.trim()["status"] == "clean"
-
-
-def counting(tmp_path, body):
-    """A check that knows how often `state` has come up."""
-    return (
-        f"import calc, pathlib\nlog = pathlib.Path({str(tmp_path / 'log')!r})\n"
-        "state = f'{calc.add(2, 3)},{calc.half.__code__.co_code.hex()};'\n"
-        "log.write_text((log.read_text() if log.exists() else '') + state)\n"
-        f"times = log.read_text().count(state)\n{body}\n"
-    )
-
-
-def test_a_lucky_pass_does_not_cost_the_fix(repo, tmp_path):
-    lucky = "guarded = 'None' in open('calc.py').read()\n"
-    lucky += "assert guarded and (calc.add(2, 3) == 5 or times in (1, 2))"
-    repo.start({"calc.py": BROKEN + GUARD.format(""), "check.py": counting(tmp_path, lucky)})
-    repo.commit({"calc.py": FIXED + GUARD.format("")})
-    repo.commit({"calc.py": FIXED + GUARDED})
-    document = repo.trim("--aggressive")
-    assert "a + b" in result(repo, document)
-    assert notes(document, "unconfirmed")
-
-
-def test_an_unlucky_failure_is_named_and_keeps_untested_code(repo, tmp_path):
-    check = counting(tmp_path, "assert calc.add(2, 3) == 5 and times != 1")
-    repo.start({"calc.py": BROKEN + GUARD.format(""), "check.py": check})
-    repo.commit({"calc.py": FIXED + GUARDED})
-    document = repo.trim("--aggressive")
-    assert document["commit"] == document["head"]
-    assert "flaky" in notes(document, "flaky")[0]

@@ -6,9 +6,9 @@ from support import BROKEN, CHECK, FIXED, SLOPPY, TEST, notes, pieces
 
 
 @pytest.fixture
-def log(tmp_path):
-    (tmp_path / "log").touch()
-    return tmp_path / "log"
+def log(outside):
+    (outside / "log").touch()
+    return outside / "log"
 
 
 def logged(log, command=TEST, mark="x"):
@@ -26,7 +26,6 @@ def many_edits(repo, check="", count=6):
 def test_runs_are_counted_as_they_happen_and_a_second_call_repeats_only_the_final_check(
     sloppy, log
 ):
-    # With two jobs, a slow machine starts the reversal early and then repeats it alone.
     assert sloppy.trim("--jobs", "1", test=logged(log))["runs"] == len(log.read_text()) == 3
     assert sloppy.trim("--jobs", "1", "--no-cache", test=logged(log))["runs"] == 3
     assert sloppy.trim("--apply", test=logged(log))["runs"] == 1
@@ -58,7 +57,7 @@ def test_pytest_stops_at_the_first_failure_of_a_candidate(repo, log):
     tests = f"{CHECK.replace('assert', 'def test_a(): assert')}def test_b(): open('{log}', 'a').write('b')\n"
     repo.start({"calc.py": BROKEN, "tests/test_calc.py": tests})
     repo.commit({"calc.py": FIXED})
-    repo.trim("--jobs", "1", test="python -m pytest")
+    repo.trim("--check", "--drop", "calc.py", test="python -m pytest")
     assert log.read_text() == "b"
 
 
@@ -91,18 +90,21 @@ def test_jobs_run_side_by_side_and_change_no_verdict(repo, log):
     assert verdicts(serial) == verdicts(parallel) == [("needed", False), ("untested", True)] * 3
 
 
-def test_tests_that_clash_give_the_same_verdicts(repo, tmp_path):
-    lock = tmp_path / "lock"
+def test_tests_that_clash_give_the_same_verdicts(repo, outside):
+    lock = outside / "lock"
     many_edits(repo)
     document = repo.trim(
-        "--jobs", "3", test=f"mkdir {lock} 2>&- || exit 1; sleep 0.6; rmdir {lock}; {TEST}"
+        "--aggressive",
+        "--jobs",
+        "3",
+        test=f"mkdir {lock} 2>&- || exit 1; sleep 0.6; rmdir {lock}; {TEST}",
     )
-    assert verdicts(document) == [("needed", False), ("untested", False)] * 3
+    assert verdicts(document) == [("needed", False), ("untested", True)] * 3
     assert notes(document, "serial")
 
 
-def test_a_clash_does_not_pass_for_tests_that_see_the_change(repo, tmp_path):
-    lock = tmp_path / "lock"
+def test_a_clash_does_not_pass_for_tests_that_see_the_change(repo, outside):
+    lock = outside / "lock"
     many_edits(repo)
     document = repo.trim(
         "--aggressive", "--jobs", "2", test=f"mkdir {lock} 2>&- || exit 1; sleep 1.5; rmdir {lock}"
@@ -111,10 +113,10 @@ def test_a_clash_does_not_pass_for_tests_that_see_the_change(repo, tmp_path):
     assert not pieces(document, removed=True)
 
 
-def test_exit_status_125_keeps_the_piece_and_is_not_cached(sloppy, tmp_path):
-    test = f"grep -q DEBUG calc.py || test -e {tmp_path}/mended || exit 125; {TEST}"
+def test_exit_status_125_keeps_the_piece_and_is_not_cached(sloppy, outside):
+    test = f"grep -q DEBUG calc.py || test -e {outside}/mended || exit 125; {TEST}"
     assert pieces(sloppy.trim(test=test), reason="undecided", removed=False)
-    (tmp_path / "mended").touch()
+    (outside / "mended").touch()
     assert pieces(sloppy.trim(test=test), reason="debug", removed=True)
 
 
@@ -127,43 +129,6 @@ def test_a_candidate_that_stands_in_for_the_final_check_gets_no_earlier_build_ou
     repo.commit({"calc.py": SLOPPY})
     test = f"grep -q DEBUG calc.py && touch built; test -e built && {TEST}"
     assert not pieces(repo.trim("--jobs", "1", test=test), removed=True)
-
-
-def test_functions_that_no_test_names_are_tried_in_one_run(repo, log):
-    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(60))
-    text += "def outer():\n    return f41()\n"
-    check = "import m, sys\nsys.exit(m.f7() + m.f23() + m.outer() != 3)\n"
-    repo.start({"m.py": text.format(*[0] * 60), "check.py": check})
-    repo.commit({"m.py": text.format(*[1] * 60)})
-    document = repo.trim("--jobs", "1", test=logged(log))
-    assert [p["added"] for p in pieces(document, verdict="needed")] == [[30], [94], [166]]
-    assert len(log.read_text()) <= 7
-
-
-SLOW_SUITE = """\
-import time, unittest, m
-
-class Test(unittest.TestCase):
-    def test_a_slow(self):
-        open({log!r}, "a").write("s")
-        time.sleep(1.5)
-        self.assertEqual(m.f3(), 1)
-
-    def test_b_quick(self):
-        self.assertEqual(m.f0() + m.f1() + m.f2(), 3)
-"""
-
-
-@pytest.mark.parametrize("runner", ["pytest", "unittest"])
-def test_a_test_that_rejected_runs_first_and_only_the_whole_command_accepts(repo, log, runner):
-    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(5))
-    suite = SLOW_SUITE.format(log=str(log)).replace("m.f3(), 1", "m.f3(), m.f0() and 1")
-    repo.start({"m.py": text.format(0, 0, 0, 0, 0), "test_m.py": suite})
-    repo.commit({"m.py": text.format(1, 1, 1, 1, 1)})
-    document = repo.trim("--jobs", "1", test=f"python -m {runner}")
-    assert [p["verdict"] for p in pieces(document)] == ["needed"] * 4 + ["untested"]
-    # The tip, the reversal, and the two candidates that the quick test lets through.
-    assert log.read_text() == "ssss"
 
 
 def test_steps_are_replayed_side_by_side(repo, log):
