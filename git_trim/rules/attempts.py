@@ -8,9 +8,9 @@ may be right though it mended nothing. So only code that just computes a value i
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from git_trim.change.model import CutFile, Kind, Piece
+from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
@@ -31,16 +31,14 @@ _SHORTEST_SECRET = 6
 def find_attempts(facts: Facts) -> dict[Piece, Strength]:
     """Each with the most that can be said of it, should the search find the link."""
     last_steps = _last_step_of_each_commit(facts)
-    found = {}
+    found: dict[Piece, Strength] = {}
     for file in facts.files:
-        guarding = _guarding_functions(facts, file)
-        for piece in file.pieces:
-            if piece in facts.protected or piece in facts.sure or piece.is_prose:
-                continue
-            if not piece.steps or file.change.new is None or _is_meant(facts, piece, last_steps):
-                continue
-            is_sure = _only_computes(facts, piece, guarding) and not _shares_a_commit(facts, piece)
-            found[piece] = Strength.SURE if is_sure else Strength.SUGGESTED
+        pieces = [piece for piece in file.pieces if _may_be_an_attempt(facts, piece, last_steps)]
+        found.update(dict.fromkeys(pieces, Strength.SUGGESTED))
+        if pieces:
+            for piece in _computing_pieces(facts, pieces):
+                if not _shares_a_commit(facts, piece):
+                    found[piece] = Strength.SURE
     return found
 
 
@@ -53,47 +51,63 @@ def _last_step_of_each_commit(facts: Facts) -> dict[int, int]:
     return last
 
 
-def _is_meant(facts: Facts, piece: Piece, last_steps: dict[int, int]) -> bool:
-    """A log or checkpoints may show several steps in one commit. Its purpose is the last one's."""
+def _may_be_an_attempt(facts: Facts, piece: Piece, last_steps: dict[int, int]) -> bool:
+    if piece in facts.protected or piece in facts.sure or piece.is_prose:
+        return False
+    if piece.step is None or piece.file.change.new is None:
+        return False
+    # A log or checkpoints may show several steps in one commit. Its purpose is the last one's.
     for number in facts.commits_of(piece):
         if states_a_purpose(facts.branch.span.commits[number].message):
-            if piece.step is None or piece.step >= last_steps.get(number, 0):
-                return True
-    return False
+            if piece.step >= last_steps.get(number, 0):
+                return False
+    return True
 
 
 def _shares_a_commit(facts: Facts, piece: Piece) -> bool:
     """Whether its commit's message may be about this earlier step too."""
     purpose = facts.purpose_of(piece)
-    if not purpose or piece.file.new is None:
+    file = piece.file
+    if not (purpose and file.old and file.new):
         return False
     has_several_purposes = re.search(r";| and |\n\s*[-*] ", purpose)
-    old_words = set(WORD.findall(b"".join(piece.file.change.old_lines).decode(errors="replace")))
-    new_words = set(WORD.findall(piece.file.new.source(piece.added_code))) - old_words
+    new_words = set(WORD.findall(file.new.source(piece.added_code))) - file.old.words
     return bool(has_several_purposes) or speaks_of(purpose, new_words)
 
 
-def _only_computes(facts: Facts, piece: Piece, guarding: set[str]) -> bool:
-    file = piece.file
-    if piece.kind is not Kind.LINES or not (file.old and file.new and piece.added_code):
-        return False
-    outermost = (piece, *piece.enclosing)[-1]
-    statement = file.new.owners.get(outermost.added_code[0])
-    if statement is None or _loses_a_text(piece):
-        return False
-    code = file.new.source(filter(file.new.is_code, statement.lines))
-    if _GUARDS.search(code + file.old.source(piece.deleted_code)):
+def _computing_pieces(facts: Facts, pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Of one file. All the pieces of a new block share its answer."""
+    file = pieces[0].file
+    if not (file.old and file.new):
+        return
+    guarding = _guarding_functions(facts, file)
+    answers: dict[Statement, bool] = {}
+    for piece in pieces:
+        if not piece.added_code or _loses_a_guard(piece):
+            continue
+        outermost = (piece, *piece.enclosing)[-1]
+        statement = file.new.owners.get((outermost.added_code or piece.added_code)[0])
+        if statement is None:
+            continue
+        if statement not in answers:
+            answers[statement] = _only_computes(facts, file, statement, guarding)
+        if answers[statement]:
+            yield piece
+
+
+def _only_computes(facts: Facts, file: CutFile, statement: Statement, guarding: set[str]) -> bool:
+    assert file.new
+    lines = list(filter(file.new.is_code, statement.lines))
+    code = file.new.source(lines)
+    if _GUARDS.search(code) or not guarding.isdisjoint(WORD.findall(code)):
         return False
     if lines_in(facts.lines_of(file, "refusal"), statement.lines):
         return False
-    if not guarding.isdisjoint(WORD.findall(code)):
-        return False
-    if outermost.inserted and _only_defines(facts, file, statement):
+    if file.is_inserted(statement.lines) and _only_defines(facts, file, statement):
         return True
     if file.new.scopes.functions[statement.lines.start] is None:
         return False  # A setting, which a test runs whatever it is about.
-    owners = {file.new.owners[line] for line in statement.lines if file.new.is_code(line)}
-    return all(_is_plain(facts, file, owner) for owner in owners)
+    return all(_is_plain(facts, file, owner) for owner in {file.new.owners[n] for n in lines})
 
 
 def _only_defines(facts: Facts, file: CutFile, statement: Statement) -> bool:
@@ -115,10 +129,12 @@ def _is_plain(facts: Facts, file: CutFile, statement: Statement) -> bool:
     return is_edited and facts.is_a("return", file, statement.node)
 
 
-def _loses_a_text(piece: Piece) -> bool:
+def _loses_a_guard(piece: Piece) -> bool:
     """Undoing it might bring back a secret, or a query that was built by hand."""
     old, new = piece.file.old, piece.file.new
     assert old and new
+    if _GUARDS.search(old.source(piece.deleted_code)):
+        return True
     added = new.source(piece.added_code)
     for statement in {old.owners[line] for line in piece.deleted_code if line in old.owners}:
         for node in find_matches(statement.node, old.language.name, "text"):

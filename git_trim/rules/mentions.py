@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from git_trim.errors import TrimError
 from git_trim.git.store import Store
+
+_SPECIAL = re.compile(r"[\\.\[()*+?{|^$]")
 
 
 class Mentions:
@@ -48,12 +51,14 @@ class Mentions:
         return record.removeprefix(f"{self._head}:")
 
     def _grep(self, words: Collection[str], *options: str) -> str:
-        if not words:
+        if not any(words):
             return ""
-        found = self._store.git.attempt(
-            *("grep", "-I", "-F", "-z", "--no-color", "--no-recurse-submodules", "--full-name"),
+        # Git tries separate patterns one by one, which takes minutes for a thousand names.
+        pattern = "|".join(_SPECIAL.sub(r"\\\g<0>", word) for word in words if word)
+        found = self._store.git.using(LC_ALL="C").attempt(
+            *("grep", "-I", "-E", "-z", "--no-color", "--no-recurse-submodules", "--full-name"),
             *(*options, "-f", "-", self._head),
-            stdin=os.fsencode("".join(f"{word}\n" for word in words)),
+            stdin=os.fsencode(pattern),
         )
         if found.returncode > 1:  # Not knowing must not pass for "nothing names it".
             raise TrimError(
