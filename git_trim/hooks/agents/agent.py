@@ -33,7 +33,7 @@ if TYPE_CHECKING:
         def ending(self, payload: Payload) -> tuple[int | None, str]:
             """A shell command's exit status, or None if that is unknown, and its output."""
 
-        def send_back(self, message: str) -> Payload:
+        def send_back(self, payload: Payload, message: str) -> Payload:
             """The hook's answer that makes the agent read the message and go on."""
 
 
@@ -84,5 +84,5 @@ def hook_group(command: str, matcher: str = "", timeout: int = TIMEOUT_SECONDS) 
     return [group]
 
 
-def block(message: str) -> Payload:
+def block(payload: Payload, message: str) -> Payload:
     return {"decision": "block", "reason": message}

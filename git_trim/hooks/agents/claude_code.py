@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 FILE = ".claude/settings.json"
 ADVICE = ""
-send_back = block
 
 
 def user_file() -> str:
@@ -61,3 +60,10 @@ def ending(payload: Payload) -> tuple[int | None, str]:
     error = text(payload.get("error"))
     status = re.match(r"Exit code (\d{1,3})\b", error)
     return int(status[1]) if status else None, error
+
+
+def send_back(payload: Payload, message: str) -> Payload:
+    """A block is shown as an error. Versions that send a prompt id have a gentler form."""
+    if "prompt_id" not in payload:
+        return block(payload, message)
+    return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": message}}

@@ -68,5 +68,5 @@ def ending(payload: Payload) -> tuple[int | None, str]:
     return result.get("exitCode"), output
 
 
-def send_back(message: str) -> Payload:
+def send_back(payload: Payload, message: str) -> Payload:
     return {"followup_message": message}

@@ -60,5 +60,5 @@ def ending(payload: Payload) -> tuple[int | None, str]:
     return 0, output  # A zero is left out.
 
 
-def send_back(message: str) -> Payload:
+def send_back(payload: Payload, message: str) -> Payload:
     return {"decision": "deny", "reason": message}

@@ -46,7 +46,9 @@ def answer_hook(with_feedback: bool) -> None:
         elif event.kind == START:
             _start_turn(event)
         elif event.kind == TURN_END:
-            _end_turn(agent, event, with_feedback)
+            message = _end_turn(event, with_feedback)
+            if message:
+                print(json.dumps(agent.send_back(payload, message)))
     except Exception as error:
         print(f"git trim: the hook did not finish: {error!r}", file=sys.stderr)
 
@@ -63,24 +65,24 @@ def _start_turn(event: HookEvent) -> None:
         _recorder(event).record(Checkpoint(event=START, session=event.session))
 
 
-def _end_turn(agent: Agent, event: HookEvent, with_feedback: bool) -> None:
+def _end_turn(event: HookEvent, with_feedback: bool) -> str:
+    """The feedback, if there is any."""
     recorder = _recorder(event)
     end = Checkpoint(event=TURN_END, session=event.session)
     recorder.record(end)
     _forget_old_marks(recorder.git_dir)
     if not (with_feedback and event.takes_feedback):
-        return
+        return ""
     turn = _turn_ending_in(end, read_checkpoints(recorder.git, recorder.current, recorder.previous))
     if not turn or turn[0].tree == end.tree:
-        return  # Many turns only answer a question. They need not wait for the rules to load.
+        return ""  # Many turns only answer a question, and need not wait for the rules.
     # One answer to a turn, however many hooks ask. So it cannot loop, whatever the agent does.
     if not _leave_mark(recorder.git_dir, turn[0].commit):
-        return
+        return ""
     from git_trim.hooks.agents.feedback import feedback_on
 
     lines = feedback_on(turn, recorder.root, event.directory)
-    if lines:
-        print(json.dumps(agent.send_back("\n".join([_FEEDBACK_OPENING, *lines]))))
+    return "\n".join([_FEEDBACK_OPENING, *lines]) if lines else ""
 
 
 def _turn_ending_in(end: Checkpoint, checkpoints: list[Checkpoint]) -> list[Checkpoint]:
