@@ -55,15 +55,13 @@ class Checkout:
             return False
         with ThreadPoolExecutor(1) as beside:
             strays = beside.submit(self.others, "--exclude-standard")
-            records = self._differences(tree)
+            # The index may list a file that neither the folder nor the tree has any more.
+            unwanted = beside.submit(self._differences, tree, "--cached", "--diff-filter=A")
+            differing = self._differences(tree)
         for path in strays.result():
             if not keeps(path):
                 remove_path(self.folder / path)
-        files = []
-        for facts, path in zip(records[::2], records[1::2], strict=True):
-            mode, _, object_id, *_ = facts.removeprefix(":").split()
-            files.append(FileState(path, int(mode, 8), object_id))
-        return self._write(self._git, files)
+        return self._write(self._git, list(dict.fromkeys([*differing, *unwanted.result()])))
 
     def patch(self, files: Sequence[FileState]) -> bool:
         """Like `switch`, but spares the large index, which the next `switch` brings up to date."""
@@ -96,10 +94,16 @@ class Checkout:
     def is_large(self) -> bool:
         return self._index.stat().st_size > _LARGE_INDEX_BYTES
 
-    def _differences(self, tree: str) -> list[str]:
-        return self._git.paths(
-            "diff-index", "-z", "--no-renames", "--ignore-submodules=dirty", tree
+    def _differences(self, tree: str, *which: str) -> list[FileState]:
+        """The files that differ from the tree, as the tree has them."""
+        records = self._git.paths(
+            "diff-index", "-z", "--no-renames", "--ignore-submodules=dirty", *which, tree
         )
+        files = []
+        for facts, path in zip(records[::2], records[1::2], strict=True):
+            mode, _, object_id, *_ = facts.removeprefix(":").split()
+            files.append(FileState(path, int(mode, 8), object_id))
+        return files
 
     def others(self, *which: str) -> list[str]:
         """Files and whole folders that are not in the tree."""

@@ -50,6 +50,18 @@ def test_each_call_sees_only_its_own_candidates_and_ignored_files(repo, tmp_path
                 driver.worker.run(Command(rng.choice(MISCHIEF), 60))
 
 
+def test_a_file_that_an_earlier_call_removed_is_not_taken_for_a_commands_doing(repo, tmp_path):
+    repo.write({f"many/{number % 7}/{number}": "" for number in range(3000)})
+    repo.start({})
+    each_call = calls(repo, tmp_path)
+    with next(each_call) as driver:
+        driver.run("true", {"repro.py": "print(1)"})
+        driver.run("true", fresh=True)
+    with next(each_call) as driver:
+        outcome = driver.run("git ls-files '*.py'", is_baseline=True)
+    assert (outcome.output, outcome.left_files) == ("", False)
+
+
 def test_only_variables_that_a_test_could_read_change_the_identity(repo, tmp_path, monkeypatch):
     repo.start({"calc.py": BROKEN + "# Reads FEATURE_X.\n", "check.py": CHECK})
     each_call = calls(repo, tmp_path)
