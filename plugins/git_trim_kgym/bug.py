@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from git_trim import TrimError
+from git_trim_kgym.karena import CRASH_COMMIT, PARENT_COMMIT, bug_in_database, is_a_database
 
 _MAX_FILE_BYTES = 2 << 30
 _ARCHITECTURES = {"amd64": "amd64", "i386": "386", "386": "386"}
@@ -22,6 +23,7 @@ class Bug:
     userspace_image: str
     reproducer: dict[str, str]
     fix: str | None
+    cache: dict[str, str] | None = None  # A ready-made build of the unpatched kernel.
 
     @property
     def commit(self) -> str:
@@ -29,10 +31,13 @@ class Bug:
 
 
 def read_bug(path: Path, instance: str | None, commit: str | None) -> Bug:
-    """Read a bug's file, or pick `instance` from a folder of them or from a saved benchmark."""
+    """Read a bug's file, or pick `instance` from a folder, a saved benchmark or kArena's index."""
     if instance and path.is_dir():
-        path = path / f"{instance}.json"
+        files = [path / f"{instance}.json", path / f"{instance}_0.json"]  # The second is TRIM's.
+        path = next(filter(Path.exists, files), files[0])
     try:
+        if is_a_database(path):
+            return _parse(bug_in_database(path, instance, commit), commit)
         if path.stat().st_size > _MAX_FILE_BYTES:
             raise ValueError("it is larger than 2 GiB")
         return _parse(_pick(json.loads(path.read_bytes()), instance), commit)
@@ -62,8 +67,11 @@ def _pick(document: Any, instance: str | None) -> dict[str, Any]:
 
 def _parse(bug: dict[str, Any], commit: str | None) -> Bug:
     crashes = bug.get("crashes")
-    if not crashes or not isinstance(crashes, list) or not isinstance(crash := crashes[0], dict):
+    if isinstance(crashes, str):  # Some of TRIM's files hold the list as a string of JSON.
+        crashes = json.loads(crashes)
+    if not crashes or not isinstance(crashes, list) or not isinstance(crashes[0], dict):
         raise ValueError("it has no 'crashes'")
+    crash = crashes[0]
     architecture = _field(crash, "architecture") or "amd64"
     if architecture not in _ARCHITECTURES:
         raise ValueError(f"kGym cannot build for the architecture '{architecture}'")
@@ -71,9 +79,7 @@ def _parse(bug: dict[str, Any], commit: str | None) -> Bug:
     link = _needed(crash, "kernel-source-git", "kernelSourceGit")
     source = {
         "gitUrl": re.split(r"/(?:log|commit)/\?id=|/commits/", link)[0],
-        "commitId": commit
-        or _field(bug, "parent_of_fix_commit", "parentOfFixCommit")
-        or _needed(crash, "kernel-source-commit", "kernelSourceCommit"),
+        "commitId": _commit(bug, crash, commit),
         "kConfig": _needed(crash, "kernel-config-data", "kernelConfig"),
         "arch": _ARCHITECTURES[architecture],
         "compiler": "clang" if clang else "gcc",
@@ -96,7 +102,17 @@ def _parse(bug: dict[str, Any], commit: str | None) -> Bug:
         userspace_image=_field(bug, "userspaceImage") or "buildroot.raw",
         reproducer={key: value for key, value in reproducer.items() if value},
         fix=_field(bug, "patch") or None,
+        cache=bug.get("readyMadeCache"),
     )
+
+
+def _commit(bug: dict[str, Any], crash: dict[str, Any], choice: str | None) -> str:
+    parent_keys = ("parent_of_fix_commit", "parentOfFixCommit")
+    if choice == PARENT_COMMIT or (not choice and _field(bug, *parent_keys)):
+        return _needed(bug, *parent_keys)
+    if choice == CRASH_COMMIT or not choice:
+        return _needed(crash, "kernel-source-commit", "kernelSourceCommit")
+    return choice
 
 
 def _field(record: dict[str, Any], *spellings: str) -> str:
@@ -105,6 +121,7 @@ def _field(record: dict[str, Any], *spellings: str) -> str:
 
 
 def _needed(record: dict[str, Any], *spellings: str) -> str:
-    if value := _field(record, *spellings):
+    value = _field(record, *spellings)
+    if value:
         return value
     raise ValueError("it has no " + " or ".join(f"'{key}'" for key in spellings))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import sys
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from typing import Any
 from git_trim import Answer, Candidate, Command, Context, Environment, Outcome, TrimError, Worker
 from git_trim_kgym.bug import Bug, read_bug
 from git_trim_kgym.client import Client, Job
+from git_trim_kgym.golden import GOLDEN_FILE, read_golden_subset, with_golden_entry
 from git_trim_kgym.job_result import JobResult, read_result, stage_result
 from git_trim_kgym.jobs import Jobs, Patience
+from git_trim_kgym.karena import PARENT_COMMIT
 
 _SHARE_OF_THE_RUN = 0.9
 _BOOT_FAILURE = b"failed to set up instance"
@@ -23,7 +26,7 @@ class KGymEnvironment(Environment):
     name = "kgym"
     option_names = frozenset(
         {"url", "bug", "instance", "commit", "title", "poll", "retries", "resume"}
-        | {"machine", "vms", "minutes", "storage"}
+        | {"machine", "vms", "minutes", "storage", "golden", "rollback_tag"}
     )
     runs_commands = False
     isolated = True
@@ -48,6 +51,13 @@ class KGymEnvironment(Environment):
         if "_client" in vars(self):
             self._client.close()
 
+    def check_batch(self, grades: bool) -> None:
+        self.required("url")
+        path = Path(self.required("bug")).expanduser()
+        if not path.exists() and "{instance}" not in self.options["bug"]:
+            raise self.bad_option("bug", "a file or folder that exists")
+        self._golden_subset()
+
     def base_commit(self) -> str:
         return self.bug.commit
 
@@ -71,7 +81,21 @@ class KGymEnvironment(Environment):
     @cached_property
     def bug(self) -> Bug:
         path = Path(self.required("bug")).expanduser()
-        return read_bug(path, self.options.get("instance"), self.options.get("commit"))
+        commit = self.options.get("commit")
+        bug = read_bug(path, self.options.get("instance"), commit)
+        entry = self._golden_subset().get(bug.id)
+        if entry:
+            bug = with_golden_entry(bug, entry, has_its_commit=commit in (None, PARENT_COMMIT))
+        if "rollback_tag" in self.options:
+            tag = {"syzkallerLatestTag": self.options["rollback_tag"]}
+            bug = replace(bug, reproducer=bug.reproducer | tag)
+        return bug
+
+    def _golden_subset(self) -> dict[str, dict[str, Any]]:
+        if "golden" in self.options:
+            return read_golden_subset(Path(self.options["golden"]).expanduser())
+        among_the_bugs = Path(self.required("bug"), GOLDEN_FILE).expanduser()
+        return read_golden_subset(among_the_bugs) if among_the_bugs.is_file() else {}
 
     @cached_property
     def unpatched(self) -> JobResult:
@@ -79,22 +103,33 @@ class KGymEnvironment(Environment):
         self._digest(""), self._patience(Command("", 0))  # Bad options are refused first.
         self._client.check()
         print("kgym: waiting for the unpatched kernel to build and crash.", file=sys.stderr)
-        result = self._decide(self.bug.source, "", Command("", self.default_timeout), False)
-        titles = [self.options["title"]] if "title" in self.options else self.bug.titles
-        if not set(titles) & set(result.crashes):
-            raise TrimError(
-                f"The unpatched kernel did not show the crash '{titles[0]}'.",
-                self._advice(result),
-                result.why,
-            )
+        command = Command("", self.default_timeout)
+        result = None
+        if self.bug.cache:
+            result = self._decide(self.bug.cache, "", command, fresh=False)
+        if not (result and result.crashes):  # A ready-made build may be another server's.
+            result = self._decide(self.bug.source, "", command, fresh=False)
+        self._check_crash(result)
         if not stage_result(result.job or {}, "kbuilder").get("kCache"):
             raise TrimError("The unpatched build left no kCache.", "Check kGym's storage.")
         return result
 
+    def _check_crash(self, result: JobResult) -> None:
+        """One bug crashes under many titles, so any will do unless the user has named one."""
+        title = self.options.get("title")
+        if not result.crashes or (title and title not in result.crashes):
+            raise TrimError(
+                f"The unpatched kernel did not show the crash '{title or self.bug.titles[0]}'.",
+                self._advice(result),
+                result.why,
+            )
+        if not title and set(self.bug.titles).isdisjoint(result.crashes):
+            print(f"kgym: taking '{result.crashes[0]}' for the bug's crash.", file=sys.stderr)
+
     @staticmethod
     def _advice(result: JobResult) -> str:
         if result.crashes:
-            return "If that is the same bug, give its title with --env-option title=TITLE."
+            return "If that is the same bug, correct the option 'title' or leave it out."
         if result.answer is Answer.PASS:
             return "Raise the options 'vms' or 'minutes'; without the crash, any patch would pass."
         return "Check the job on the server, and the options 'machine' and 'commit'."

@@ -78,11 +78,16 @@ class SweBenchEnvironment(DockerEnvironment):
             shell.put(self.asserts, _ASSERTS)
         return shell
 
+    def check_batch(self, grades: bool) -> None:
+        if grades:
+            grading.require_harness()
+
     def developer_patch(self) -> bytes | None:
         return self._row.get("patch", "").encode() or None
 
     def grade(self, patch: bytes) -> bool | None:
         row, timeout = self._row, self.number("grade_timeout", 1800)
+        self.options["user"] = "root"  # As in the harness, whatever user the image names.
         shell = super().open_shell()
         try:
             return grading.grade(shell, row, patch, timeout)

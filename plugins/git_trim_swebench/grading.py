@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import tempfile
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +28,17 @@ done
 """
 
 
-def load_row(dataset: str, split: str, instance: str) -> dict[str, Any]:
-    try:
-        from swebench.harness.utils import load_swebench_dataset
-    except ImportError:
+def require_harness() -> None:
+    if not find_spec("swebench"):
         raise TrimError(
             "Grading needs the swebench package.", "Run `pip install 'git-trim-slop[swebench]'`."
-        ) from None
+        )
+
+
+def load_row(dataset: str, split: str, instance: str) -> dict[str, Any]:
+    require_harness()
+    from swebench.harness.utils import load_swebench_dataset
+
     try:
         row = dict(load_swebench_dataset(os.path.expanduser(dataset), split, [instance])[0])
     except Exception as error:  # The loader passes on whatever its many back ends raise.
@@ -57,7 +63,7 @@ def grade(shell: Shell, row: dict[str, Any], patch: bytes, timeout: float) -> bo
     spec = make_test_spec(row)
     parts = filter(bytes.strip, re.split(rb"(?m)^(?=diff --git )", patch))
     shell.put({f"{number:06}": part for number, part in enumerate(parts)}, "/tmp/parts")
-    shell.put({"eval.sh": spec.eval_script.encode()}, "/")
+    shell.put(evaluation_files(spec), "/")
     never = threading.Event()
     if status := shell.run(["sh", "-c", _APPLY], timeout, never).status:
         return False
@@ -76,3 +82,37 @@ def grade(shell: Shell, row: dict[str, Any], patch: bytes, timeout: float) -> bo
         report = get_eval_report(spec, prediction, str(log), include_tests_status=True)
     verdict = report[spec.instance_id]
     return None if verdict["infra_failure"] else bool(verdict["resolved"])
+
+
+def evaluation_files(spec: Any) -> dict[str, bytes]:
+    """eval.sh, and the binary files that a patch cannot carry, by their paths from /.
+
+    As in the harness, those files enter the tree just before the tests start.
+    """
+    from swebench.harness.constants import START_TEST_OUTPUT
+
+    declared = spec.image_assets or {}
+    files, copying = {}, []
+    for asset in *(declared.get("test_patch") or ()), *(declared.get("patch") or ()):
+        if asset.get("path") and asset.get("url"):
+            name = f"image_assets/{len(files)}"
+            files[name] = _download(asset["url"])
+            copying.append(f"install -D -m 644 /{name} {shlex.quote(asset['path'])}")
+    lines = spec.eval_script.split("\n")
+    starts = [number for number, line in enumerate(lines) if START_TEST_OUTPUT in line]
+    start = min(starts, default=len(lines))
+    files["eval.sh"] = "\n".join([*lines[:start], *copying, *lines[start:]]).encode()
+    return files
+
+
+def _download(url: str) -> bytes:
+    import httpx
+
+    try:
+        return httpx.get(url, follow_redirects=True, timeout=60).raise_for_status().content
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise TrimError(
+            f"Cannot download {url}, which the hidden tests need.",
+            "Try again with --retry-failed.",
+            str(error),
+        ) from None

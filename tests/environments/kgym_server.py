@@ -151,6 +151,8 @@ class KGymServer:
 
         source = argument["kernelSource"]
         if "key" in source:
+            if not (self.folder / source["key"].split("/")[1]).exists():
+                return "kworker.GeneralException"
             shutil.copytree(self.folder / source["key"].split("/")[1], tree)
         else:
             tree.mkdir()

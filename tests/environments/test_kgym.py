@@ -110,11 +110,35 @@ def test_a_bug_that_does_not_reproduce_is_refused(drive, kgym, repo):
         drive("kgym", **kgym.options(), commit=repo.git("rev-parse", "HEAD"))
 
 
-def test_another_crash_is_refused_until_it_is_named(drive, kgym, repo):
+def test_any_real_crash_will_do_unless_one_is_named(drive, kgym, repo):
     options = kgym.options(syzbot_bug(repo.git("rev-parse", "main"), title="KASAN: other"))
-    with pytest.raises(TrimError, match="title=TITLE"):
-        drive("kgym", **options)
-    assert drive("kgym", **options, title=TITLE).run().answer is Answer.PASS
+    assert drive("kgym", **options).run().answer is Answer.PASS
+    with pytest.raises(TrimError, match="did not show the crash 'KASAN: other'"):
+        drive("kgym", **options, title="KASAN: other")
+
+
+@pytest.mark.parametrize("is_a_list", [True, False])
+def test_trims_folder_of_bugs_with_its_golden_subset(drive, gym, kgym, repo, is_a_list):
+    bug = syzbot_bug(repo.git("rev-parse", "main"))
+    built = "jobs/00000009/0_kbuilder/kcache.tar.zstd"  # By the job of `gym`.
+    entry = {"id": bug["id"], "image": "bullseye.raw", "kcache": f"gs://bucket/{built}"}
+    golden = {"bugs": [entry]} if is_a_list else {bug["id"]: entry}
+    bug["crashes"] = json.dumps(bug["crashes"])
+    (kgym.folder / f"{bug['id']}_0.json").write_text(json.dumps(bug))
+    (kgym.folder / "golden_subset.json").write_text(json.dumps(golden))
+    options = {**kgym.options(), "bug": str(kgym.folder), "instance": bug["id"]}
+    assert drive("kgym", **options, rollback_tag="v1").run().answer is Answer.PASS
+    builder, machine = kgym.requests[1]["jobWorkers"]
+    assert (builder["kernelSource"]["key"], builder["userspaceImage"]) == (built, "bullseye.raw")
+    assert machine["reproducer"]["syzkallerLatestTag"] == "v1"
+
+
+def test_a_ready_made_build_that_the_server_lacks_is_built_anew(drive, kgym, tmp_path):
+    golden = {"b" * 40: {"image": "buildroot.raw", "kcache": "gs://old/jobs/gone/kcache.tar"}}
+    (tmp_path / "golden.json").write_text(json.dumps(golden))
+    gym = drive("kgym", **kgym.options(), golden=str(tmp_path / "golden.json"), retries="0")
+    assert gym.run().answer is Answer.PASS
+    assert "commitId" in kgym.requests[1]["jobWorkers"][0]["kernelSource"]
 
 
 def test_a_bug_is_picked_from_a_folder_or_a_saved_benchmark(tmp_path):

@@ -1,4 +1,7 @@
 import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from importlib.util import find_spec
 from types import SimpleNamespace
 
@@ -7,6 +10,7 @@ import pytest
 from environments import shell_project as project
 from environments.images import containers_of, import_swebench_image
 from git_trim import TrimError
+from git_trim_swebench import grading
 from git_trim_swebench.environment import SweBenchEnvironment
 from support import Repo
 
@@ -87,3 +91,25 @@ def test_a_batch_is_graded_and_the_harness_reads_its_predictions(task):
     assert summary["lines"]["scratch"] == {"before": 3, "after": 0}
     [row] = get_predictions_from_file(str(task.folder.path / "out/predictions.jsonl"), "", "")
     assert (row["instance_id"], row["model_patch"].count("diff --git")) == (task.instance, 1)
+
+
+@needs_swebench
+def test_binary_assets_enter_the_tree_just_before_the_tests(tmp_path):
+    (tmp_path / "expected.png").write_bytes(b"\x89PNG")
+    script = "git apply tests.diff\n: '>>>>> Start Test Output'\nnpm test\n"
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as http:
+        threading.Thread(target=http.handle_request).start()
+        asset = {"path": "test/a b.png", "url": f"http://127.0.0.1:{http.server_port}/expected.png"}
+        spec = SimpleNamespace(eval_script=script, image_assets={"test_patch": [asset]})
+        files = grading.evaluation_files(spec)
+    assert files["image_assets/0"] == b"\x89PNG"
+    assert files["eval.sh"].splitlines()[1].endswith(b"/image_assets/0 'test/a b.png'")
+
+
+def test_a_missing_harness_is_reported_before_any_search(monkeypatch):
+    monkeypatch.setattr(grading, "find_spec", lambda name: None)
+    SweBenchEnvironment().check_batch(grades=False)
+    with pytest.raises(TrimError, match="needs the swebench package"):
+        SweBenchEnvironment().check_batch(grades=True)
