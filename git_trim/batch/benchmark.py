@@ -17,6 +17,12 @@ class Grader(Protocol):
 
 
 @runtime_checkable
+class ChecksBatch(Protocol):
+    def check_batch(self, grades: bool) -> None:
+        """Before any search, raise TrimError if something that every instance needs is missing."""
+
+
+@runtime_checkable
 class KnowsBase(Protocol):
     def base_commit(self) -> str:
         """The commit of the current repository to which the instance's patch applies."""

@@ -13,10 +13,10 @@ _FAILURES_SHOWN = 10
 _BAR_PIXELS = 380
 _ROW_PIXELS = 34
 _LEFT = 200
-_EQUAL = "Equal to the developer's fix"
 
 
 def render_table(summary: dict[str, Any]) -> str:
+    """In ASCII, as a cluster's terminal may have nothing more."""
     statuses = ", ".join(f"{n} {status}" for status, n in sorted(summary["statuses"].items()) if n)
     lines = [
         f"{count(summary['instances'], 'instance')}: {statuses}; {count(summary['runs'], 'run')}."
@@ -25,22 +25,45 @@ def render_table(summary: dict[str, Any]) -> str:
         lines += ["", _scope(summary), f"{'':30}{'before':>8}{'after':>8}{'change':>9}"]
         for label, before, after in _sizes(summary):
             kept = min(_BAR_CELLS, round(_BAR_CELLS * after / before))
-            bar = "█" * kept + "░" * (_BAR_CELLS - kept)
+            bar = ("#" * kept).ljust(_BAR_CELLS, ".")
             lines.append(f"{label:30}{before:8}{after:8}{_change(before, after):>9}  {bar}")
-    if resolved := summary.get("resolved"):
-        equal, label = summary["equal_to_developer_patch"], f"Resolved, of {resolved['graded']}"
-        lines += [
-            f"{_EQUAL:30}{equal['before']:8}{equal['after']:8}",
-            f"{label:30}{resolved['before']:8}{resolved['after']:8}",
-            *(f"No longer resolved: {visible(name)}" for name in resolved["broken"]),
-        ]
-    if failed := list(summary["failed"].items()):
-        lines += ["", "Failed (summary.json has the details; --retry-failed tries again):"]
-        for name, error in failed[:_FAILURES_SHOWN]:
-            lines.append(f"  {visible(name)}: {visible(error.splitlines()[0])}")
-        if len(failed) > _FAILURES_SHOWN:
-            lines.append(f"  and {len(failed) - _FAILURES_SHOWN} more")
+    if "resolved" in summary:
+        resolved = summary["resolved"]
+        lines.append(_row("Equal to the developer's fix", summary["equal_to_developer_patch"]))
+        lines.append(_row(f"Resolved, of {resolved['graded']}", resolved))
+        lines += [f"No longer resolved: {visible(name)}" for name in resolved["broken"]]
+    if "kernel" in summary:
+        lines += ["", *_kernel_table(summary["kernel"])]
+    if "slop_code_bench" in summary:
+        scores = summary["slop_code_bench"]
+        lines += ["", "SlopCodeBench's scores, over the files that the patches touch"]
+        lines += [_row(name.title(), scores[name], ".3f") for name in ("verbosity", "erosion")]
+    if summary["failed"]:
+        lines += ["", *_failures(summary["failed"])]
     return "\n".join(lines)
+
+
+def _row(label: str, figure: dict[str, float], form: str = "") -> str:
+    return f"{label:30}{figure['before']:8{form}}{figure['after']:8{form}}"
+
+
+def _kernel_table(kernel: dict[str, Any]) -> list[str]:
+    unchanged = kernel["fallbacks"] + kernel["clamped"]
+    return [
+        f"Over {count(kernel['bugs'], 'bug')}; "
+        f"{unchanged} of {kernel['trajectories']} trajectories count as unchanged",
+        _row("Mean lines in .c and .h files", kernel["mean_lines"], ".2f")
+        + f"{0 - kernel['delta_slop']:>+9.1%}",
+    ]
+
+
+def _failures(errors: dict[str, str]) -> list[str]:
+    lines = ["Failed (summary.json has the details; --retry-failed tries again):"]
+    for name, error in list(errors.items())[:_FAILURES_SHOWN]:
+        lines.append(f"  {visible(name)}: {visible(error.splitlines()[0])}")
+    if len(errors) > _FAILURES_SHOWN:
+        lines.append(f"  and {len(errors) - _FAILURES_SHOWN} more")
+    return lines
 
 
 def render_chart(summary: dict[str, Any]) -> str:
@@ -77,7 +100,9 @@ def _sizes(summary: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
 
 def _scope(summary: dict[str, Any]) -> str:
     patches = "1 patch" if summary["measured"] == 1 else f"{summary['measured']} patches"
-    return f"Over {patches}" + " resolved before and after" * ("resolved" in summary)
+    if "resolved" in summary:
+        return f"Over {patches} resolved before and after"
+    return f"Over {patches}"
 
 
 def _change(before: int, after: int) -> str:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import fcntl
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from git_trim.batch.instances import Instance
-from git_trim.batch.record import Record
+from git_trim.batch.record import Instance, Record
 from git_trim.errors import TrimError
 
 SCHEMA = 1
@@ -45,7 +43,8 @@ class Folder:
         path = self.path / _place(instance) / "record.json"
         try:
             fields = json.loads(path.read_bytes())
-            if (schema := fields.pop("schema")) != SCHEMA:
+            schema = fields.pop("schema")
+            if schema != SCHEMA:
                 raise TrimError(
                     f"{path} has schema {schema!r}; this release reads {SCHEMA}.",
                     "Upgrade git trim, or give another --output.",
@@ -83,10 +82,10 @@ class Folder:
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.part")
-        draft.write_bytes(os.fsencode(text))
+        draft.write_bytes(text.encode(errors="surrogateescape"))
         draft.replace(path)
 
 
 def _place(instance: Instance) -> str:
-    name = quote(os.fsencode(instance.name), safe="")
+    name = quote(instance.name, safe="", errors="surrogateescape")
     return "instances/" + (name if name.strip(".") else name.replace(".", "%2E"))

@@ -39,7 +39,8 @@ def run_in_process(task: Task, unwanted: Callable[[], bool]) -> Record:
         tempfile.TemporaryFile() as messages,
         subprocess.Popen(
             # -P: the directory is the user's, and may hold modules named like ours.
-            [sys.executable, "-P", "-m", "git_trim.batch.child"],
+            # -X utf8: patches become text in the same way whatever the locale.
+            [sys.executable, "-P", "-X", "utf8", "-m", "git_trim.batch.child"],
             cwd=task.directory,
             stdin=subprocess.PIPE,
             stdout=answer,

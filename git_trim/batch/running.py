@@ -32,9 +32,10 @@ class Batch:
             record = self._records.get(task.instance.name)
             if record is None:
                 left.append(task)
-            elif (
-                retry_failed if record.error else task.grade and record.result and not record.graded
-            ):
+            elif record.error:
+                if retry_failed:
+                    left.append(replace(task, earlier=record))
+            elif task.grade and record.result and not record.graded:
                 left.append(replace(task, earlier=record))
         return left
 

@@ -9,9 +9,12 @@ from typing import Any
 
 from git_trim.batch.benchmark import Grader, KnowsBase
 from git_trim.batch.record import Record
+from git_trim.batch.scores import score, scorer_is_installed
 from git_trim.batch.task import Task
 from git_trim.branch import NothingToTrim
+from git_trim.deliver import Delivery
 from git_trim.environment import Environment
+from git_trim.environments import supplied_repository
 from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
 from git_trim.git.repository import Repository
@@ -28,7 +31,7 @@ def perform(task: Task) -> Record:
         if task.grade and record.result:
             _grade(task, record, record.result)
     except (TrimError, OSError) as error:
-        record.error = str(error)
+        record.error = task.secrets().mask(str(error))
     return record
 
 
@@ -46,12 +49,18 @@ def _trim(task: Task, record: Record) -> None:
             log, patch = str(instance.log), str(folder / "submitted.diff")
             (folder / "submitted.diff").write_bytes(os.fsencode(record.submitted))
             bases = (plugin.base_commit() for plugin in plugins if isinstance(plugin, KnowsBase))
-            revisions = "{0}..{0}".format(next(bases, "HEAD"))
+            base = next(bases, "HEAD")
+            revisions = f"{base}..{base}"
         # Instances already run side by side, unless the work is done elsewhere.
         environments = (plugin for plugin in plugins if isinstance(plugin, Environment))
         jobs = task.settings.jobs or min(one.default_jobs or 1 for one in environments)
         settings = replace(task.settings, env=tuple(plugins), log=log, patch=patch, jobs=jobs)
-        record.result = to_document(run_trim(repository, revisions, settings))
+        result = run_trim(repository, revisions, settings)
+        record.result = to_document(result)
+        if scorer_is_installed():
+            repository = supplied_repository(plugins, Delivery()) or repository
+            assert repository
+            record.scores = score(repository.git, result)
 
 
 def _grade(task: Task, record: Record, result: dict[str, Any]) -> None:

@@ -15,11 +15,12 @@ from typing import Any
 
 import click
 
-from git_trim.batch.benchmark import Grader
+from git_trim.batch.benchmark import ChecksBatch, Grader
 from git_trim.batch.cluster import run_on_cluster
 from git_trim.batch.display import render_table
 from git_trim.batch.folder import open_folder
 from git_trim.batch.instances import find_instances
+from git_trim.batch.karena import AGENTS, EVALUATIONS, KArenaChoice
 from git_trim.batch.processes import run_locally
 from git_trim.batch.record import Record
 from git_trim.batch.running import Batch
@@ -29,6 +30,7 @@ from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.report.document import error_document
 from git_trim.report.wording import visible
+from git_trim.secrets import Secrets
 from git_trim.settings import load_settings
 
 
@@ -38,6 +40,16 @@ from git_trim.settings import load_settings
 @click.option("--workers", metavar="N", type=click.IntRange(1), help="Trim N instances at once.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--instance", metavar="GLOB", multiple=True, help="Only these. Repeatable.")
+@click.option("--limit", metavar="N", type=click.IntRange(1), help="Only the first N of them.")
+@click.option("--karena-db", metavar="FILE", help="kArena's index. Default: karena.db.")
+@click.option("--agent-family", type=click.Choice(AGENTS), help="Only this agent's kArena runs.")
+@click.option(
+    "--agent-config-id",
+    metavar="N",
+    type=click.IntRange(0, 1 << 62),
+    help="Only this configuration's.",
+)
+@click.option("--kgym-evaluation", type=click.Choice(EVALUATIONS), help="Default: notReproduced.")
 @click.option("--retry-failed", is_flag=True, help="Try failed instances again.")
 @click.option("--grade", is_flag=True, help="Grade each patch before and after.")
 @click.option("--model", metavar="NAME", default="git-trim", help="The name in the predictions.")
@@ -49,6 +61,11 @@ def command(
     workers: int | None,
     scheduler: str | None,
     instance: tuple[str, ...],
+    limit: int | None,
+    karena_db: str | None,
+    agent_family: str | None,
+    agent_config_id: int | None,
+    kgym_evaluation: str | None,
     retry_failed: bool,
     grade: bool,
     model: str,
@@ -60,8 +77,9 @@ def command(
         signal.signal(number, signal.default_int_handler)
     status = 0
     try:
-        tasks = _tasks(sources, Path(output), grade, flags)
-        chosen = _choose(tasks, instance)
+        karena = KArenaChoice(karena_db, agent_family, agent_config_id, kgym_evaluation)
+        tasks = _tasks(sources, Path(output), karena, grade, flags)
+        chosen = _choose(tasks, instance)[:limit]
         with open_folder(Path(output)) as folder:
             batch = Batch(folder, tasks)
             left = batch.remaining(chosen, retry_failed)
@@ -77,26 +95,32 @@ def command(
                 summary = batch.write_summary(chosen, model)
     except TrimError as error:
         if as_json:
-            print(json.dumps(error_document(error)))
+            print(json.dumps(error_document(Secrets().mask_error(error))))
         raise
     print(json.dumps(summary) if as_json else f"{render_table(summary)}\n\nResults: {output}")
-    has_failures = any(task.instance.name in summary["failed"] for task in chosen)
-    sys.exit(status or 2 * has_failures)
+    if not status and any(task.instance.name in summary["failed"] for task in chosen):
+        status = 2
+    sys.exit(status)
 
 
-def _tasks(sources: Sequence[str], output: Path, grade: bool, flags: dict[str, Any]) -> list[Task]:
+def _tasks(
+    sources: Sequence[str], output: Path, karena: KArenaChoice, grade: bool, flags: dict[str, Any]
+) -> list[Task]:
     here, repository = Path.cwd(), None
     with suppress(TrimError):
         repository = Repository()
     settings = with_flags(load_settings(repository.root if repository else here), flags)
     settings = replace(settings, staged=False, worktree=False)
-    instances = find_instances(sources, repository, output)
+    instances = find_instances(sources, repository, output, karena)
     tasks = [Task(instance, settings, here, grade) for instance in instances]
     if not tasks:
         raise TrimError("The list names no branch.", "Give one branch or range per line.")
     with tasks[0].plugins() as plugins:
         if grade and not any(isinstance(plugin, Grader) for plugin in plugins):
             raise TrimError("No chosen environment can grade.", "Use --env swebench or --env kgym.")
+        for plugin in plugins:
+            if isinstance(plugin, ChecksBatch):
+                plugin.check_batch(grade)
     return tasks
 
 
@@ -128,9 +152,15 @@ def _progress(done: int, total: int) -> Iterator[Callable[[Record], None]]:
         def announce(record: Record) -> None:
             nonlocal done
             done += 1
-            lines = record.result and "{before} → {after} lines".format(**record.result["lines"])
-            news = record.error.splitlines()[0] if record.error else lines or "no change to trim"
-            console.print(visible(f"[{done}/{total}] {record.name}: {news}"))
+            console.print(visible(f"[{done}/{total}] {record.name}: {_news(record)}"))
             bar.advance(row)
 
         yield announce
+
+
+def _news(record: Record) -> str:
+    if record.error:
+        return record.error.splitlines()[0]
+    if record.result:
+        return "{before} -> {after} lines".format(**record.result["lines"])
+    return "no change to trim"

@@ -53,8 +53,9 @@ class KGymEnvironment(Environment):
 
     def check_batch(self, grades: bool) -> None:
         self.required("url")
-        path = Path(self.required("bug")).expanduser()
-        if not path.exists() and "{instance}" not in self.options["bug"]:
+        path = self.required("bug")
+        is_shared = self.options.get("instance", "") not in path  # Else each has its own.
+        if is_shared and not Path(path).expanduser().exists():
             raise self.bad_option("bug", "a file or folder that exists")
         self._golden_subset()
 

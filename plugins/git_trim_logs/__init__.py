@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # The first that recognises a log reads it. Cursor's CLI prints messages as Claude Code's does.
 _READERS = (
+    "crashfixer",
     "cursor",
     "claude_code",
     "codex",

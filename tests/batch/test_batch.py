@@ -28,6 +28,7 @@ class Project:
             f"while test -e $n.hold; do sleep 0.05; done; ! test -e $n.fail && {shell_project.TEST}"
         )
         self.args = ["batch", *BRANCHES, "--test", test, "--output", self.out, "--no-cache"]
+        self.args += ["--writable", self.notes]
 
     def run(self, *more, status=0):
         done = self.repo.cli(*self.args, "--json", *more)

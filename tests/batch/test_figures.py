@@ -1,5 +1,7 @@
 from xml.etree import ElementTree
 
+import pytest
+
 from git_trim.batch.display import render_chart, render_table
 from git_trim.batch.figures import patch_size, same_change
 from git_trim.batch.record import Record
@@ -49,3 +51,29 @@ def test_sizes_cover_what_is_resolved_before_and_after():
     table = render_table(summary)
     assert "-60.0%" in table and "No longer resolved: broke" in table and "\x1b" not in table
     assert "5 → 2 (-60.0%)" in "".join(ElementTree.fromstring(render_chart(summary)).itertext())
+
+
+def test_the_kernel_table_averages_over_each_bugs_runs_and_then_over_bugs():
+    def record(bug, before, after, **more):
+        result = {"status": "trimmed", "runs": 1, "original_patch": before, "patch": after}
+        return Record(bug, "", "", result=result, **more)
+
+    four, two = diff("a.c", *["+x"] * 4) + diff("new.c", "+x", new=True), diff("a.c", "+x", "+x")
+    records = [
+        record("one", four, two),
+        record("one", four, two, resolved_before=True, resolved_after=False),
+        record("two", two, four),
+        record("two", two, diff("other.h", "+x")),
+        Record("two", "", "", submitted=two, error="No server."),
+        record("python", FIX, FIX),
+    ]
+    summary = summarise(records, 6)
+    assert summary["kernel"] == {
+        "bugs": 2,
+        "trajectories": 5,
+        "mean_lines": {"before": 3, "after": 2.5},
+        "delta_slop": pytest.approx(1 / 6),
+        "fallbacks": 3,
+        "clamped": 1,
+    }
+    assert "3.00    2.50   -16.7%" in render_table(summary)

@@ -63,8 +63,9 @@ def test_a_folder_that_cannot_be_used_is_refused(tmp_path, files, cause):
         found(tmp_path, files)
 
 
-def test_branches_ranges_and_lists(sloppy, tmp_path):
-    (tmp_path / "list").write_bytes("\ufeffagent\r\n# later\r\n\r\ngone\r\n".encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_branches_ranges_and_lists(sloppy, tmp_path, encoding):
+    (tmp_path / "list").write_bytes("\ufeffagent\r\n# later\r\n\r\ngone\r\n".encode(encoding))
     sources = ["agent~1..agent", str(tmp_path / "list")]
     instances = find_instances(sources, Repository(sloppy.path), tmp_path / "out")
     ranges = ["agent~1..agent", "refs/heads/main..agent", "refs/heads/main..gone"]
