@@ -53,7 +53,10 @@ class Entry:
     def location(self) -> str:
         if not self.pieces:
             return visible(self.drop)
-        return first_few(_locations(self.pieces), 1)
+        first, *others = _locations(self.pieces)
+        if others:
+            return f"{first} and {count(len(others), 'more file')}"
+        return first
 
     @property
     def within(self) -> str:
@@ -71,7 +74,11 @@ class Entry:
     def explanation(self) -> str:
         if not self.along:
             return self.why
-        return f"{self.why} Along with it: {first_few(_locations(self.along))}.".lstrip()
+        places = _locations(self.along)
+        if self.pieces and len(by_path(self.all_pieces)) == 1:
+            name = visible(self.pieces[0].path)
+            places = [places[0].replace(name, name.rpartition("/")[2], 1)]  # Its folder is known.
+        return f"{self.why} Along with it: {first_few(places)}.".lstrip()
 
 
 @dataclass(frozen=True)

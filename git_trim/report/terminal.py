@@ -16,7 +16,7 @@ from git_trim.report import sections
 from git_trim.report.excerpts import BranchLines, ExcerptLine
 from git_trim.report.sections import Entry, by_kind, command_for_all, command_with
 from git_trim.report.wording import count, effort, first_few, headline, shorten, visible
-from git_trim.result import Note, Reason, Result, Verdict
+from git_trim.result import Note, PieceResult, Result, Verdict
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 _STYLE_BY_SIGN = {"+": GREEN, "-": RED, "@": CYAN}
@@ -24,6 +24,9 @@ _COLOUR = re.compile("\x1b\\[\\d+m")
 _CODE_SPAN = re.compile("`[^`]+`")
 _PIPE_SCREEN = os.terminal_size((100, 48))
 _LONGEST_EXPLANATION = 400
+_INDENT = " " * 6
+_SHORTEST_REMARK = 12
+_MOST_UNTESTED = 10
 _NOTES_OF_A_KIND = 3
 _LINES_WORTH_COUNTING = 10
 
@@ -71,7 +74,11 @@ def _details(height: int) -> Iterator[_Detail]:
 
 
 def _rows_taken(line: str, width: int) -> int:
-    return max(math.ceil(len(_COLOUR.sub("", line)) / width), 1)
+    return max(math.ceil(_length(line) / width), 1)
+
+
+def _length(line: str) -> int:
+    return len(_COLOUR.sub("", line))
 
 
 class _Report:
@@ -80,7 +87,7 @@ class _Report:
         self._paint = paint
         self._sections = sections.sections_of(result)
         self._branch = BranchLines(result.original_patch if result.removed else b"")
-        self._excerpts: dict[int, list[ExcerptLine]] = {}  # By the removal's place in its list.
+        self._excerpts: dict[tuple[PieceResult, ...], list[ExcerptLine]] = {}
         self._is_shortened = False
 
     def lines(self, detail: _Detail) -> list[str]:
@@ -109,12 +116,9 @@ class _Report:
     def _removed(self, detail: _Detail) -> list[str]:
         entries = self._sections.removed
         lines = []
-        for place, entry in enumerate(entries[: detail.entries]):
-            if place not in self._excerpts:
-                excerpt = self._branch.excerpt
-                self._excerpts[place] = excerpt(entry.pieces) + excerpt(entry.along)
+        for entry in entries[: detail.entries]:
             lines += self._entry(entry, BOLD)
-            lines += self._diff(self._excerpts[place], detail.diff_lines)
+            lines += self._diff(entry, detail.diff_lines)
         return self._section(sections.removed_title(self._result), lines, entries[detail.entries :])
 
     def _refused(self, detail: _Detail) -> list[str]:
@@ -142,16 +146,16 @@ class _Report:
     def _untested(self, detail: _Detail) -> list[str]:
         entries = self._sections.untested
         # Being untested is no sign of slop, so the other sections get the room first.
-        most = math.ceil(detail.entries / 2)
+        most = min(math.ceil(detail.entries / 2), _MOST_UNTESTED)
         lines = []
         for entry in entries[:most]:
-            if entry.kind == Verdict.UNTESTED:
-                place = self._place(entry)
-                room = max(self._paint.width - len(_COLOUR.sub("", place)) - 4, 20)
-                code = shorten(visible(entry.pieces[0].summary), room)
-                lines.append(f"  {place}  {self._paint(code, DIM)}")
-            else:
-                lines += self._entry(entry, YELLOW)
+            start, remark = f"  {self._place(entry)}", entry.pieces[0].summary
+            if entry.kind != Verdict.UNTESTED:
+                start, remark = f"  {self._paint(entry.kind, YELLOW)}{start}", entry.why
+            room = self._paint.width - _length(start) - 2
+            if room >= _SHORTEST_REMARK:
+                start += f"  {self._paint(shorten(visible(remark), room), DIM)}"
+            lines.append(start)
         return self._section(sections.UNTESTED_TITLE, lines, entries[most:])
 
     def _section(self, title: str, lines: list[str], left_out: Sequence[Entry]) -> list[str]:
@@ -162,21 +166,26 @@ class _Report:
             size = count(sum(entry.lines for entry in left_out), "line")
             rest = f"  and {len(left_out):,} more ({size})"
             kinds = [f"{len(of)} {visible(kind)}" for kind, of in by_kind(left_out).items()]
-            if title != sections.UNTESTED_TITLE or left_out[0].kind == Reason.DELETED_FILE:
+            if any(entry.kind != Verdict.UNTESTED for entry in left_out):
                 rest += f": {first_few(kinds)}"
             lines = [*lines, self._paint(rest, DIM)]
         return [self._paint(title, BOLD), *lines]
 
     def _entry(self, entry: Entry, style: str, flag: str = "") -> list[str]:
-        """One line if all fits on it. Otherwise the explanation goes below."""
+        """What does not fit on the first line goes below it."""
         title = f"  {self._paint(visible(entry.kind), style)}  {self._place(entry)}"
-        if flag:
-            title += f"  {self._paint(flag, style)}"
         explanation = shorten(visible(entry.explanation), _LONGEST_EXPLANATION)
-        whole = f"{title}  {self._paint(explanation, DIM)}".rstrip()
-        if not flag and _rows_taken(whole, self._paint.width) == 1:
-            return [whole]
-        return [title, *self._wrapped(explanation, "      ", DIM)]
+        below = self._wrapped(explanation, _INDENT, DIM)
+        if flag and self._fits(f"{title}  {flag}"):
+            return [f"{title}  {self._paint(flag, style)}", *below]
+        if flag:
+            return [title, *below, _INDENT + self._paint(flag, style)]
+        if self._fits(f"{title}  {explanation}"):
+            return [f"{title}  {self._paint(explanation, DIM)}".rstrip()]
+        return [title, *below]
+
+    def _fits(self, line: str) -> bool:
+        return _length(line) <= self._paint.width
 
     def _place(self, entry: Entry) -> str:
         place = entry.location
@@ -186,17 +195,26 @@ class _Report:
             place += self._paint(f" ({entry.size})", DIM)
         return place
 
-    def _diff(self, excerpt: Sequence[ExcerptLine], most: int) -> list[str]:
-        filled = [line for line in excerpt if line.text.strip()]
-        code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in filled[:most]))
+    def _diff(self, entry: Entry, most: int) -> list[str]:
+        whole = self._filled_lines(entry.all_pieces)
+        shown = whole
+        if len(whole) > most:  # What was named tells more than what goes along with it.
+            shown = (self._filled_lines(entry.pieces) or whole)[:most]
+        code = textwrap.dedent("\n".join(line.text.expandtabs(4) for line in shown))
         lines = []
-        for line, text in zip(filled[:most], code.split("\n"), strict=False):
-            shown = shorten(f"    {line.sign} {visible(text.rstrip())}", self._paint.width - 16)
-            lines.append(self._paint(shown, _STYLE_BY_SIGN[line.sign]))
-        if len(filled) > most:
+        for line, text in zip(shown, code.split("\n"), strict=False):
+            row = shorten(f"    {line.sign} {visible(text.rstrip())}", self._paint.width - 16)
+            lines.append(self._paint(row, _STYLE_BY_SIGN[line.sign]))
+        if len(whole) > len(shown):
             self._is_shortened = True
-            lines[-1] += self._paint(f"  … {len(filled) - most:,} more", DIM)
+            lines[-1] += self._paint(f"  … {len(whole) - len(shown):,} more", DIM)
         return lines
+
+    def _filled_lines(self, pieces: tuple[PieceResult, ...]) -> list[ExcerptLine]:
+        """Remembered, because the report is laid out again until it fits."""
+        if pieces not in self._excerpts:
+            self._excerpts[pieces] = [x for x in self._branch.excerpt(pieces) if x.text.strip()]
+        return self._excerpts[pieces]
 
     def _notes(self, notes: Sequence[Note]) -> list[str]:
         seen: Counter[str] = Counter()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from git_trim.result import PieceResult, Reason, Result, Status, Strength
 
@@ -131,11 +130,3 @@ def _escape(match: re.Match[str]) -> str:
     if 0xDC80 <= code <= 0xDCFF:  # A byte that is not UTF-8.
         return f"\\x{code - 0xDC00:02x}"
     return match[0].encode("unicode_escape").decode()
-
-
-def removed_rows(result: Result) -> list[Any]:
-    """The old name of `sections_of(result).removed`."""
-    from types import SimpleNamespace
-
-    pieces = (piece for piece in result.removed)
-    return [SimpleNamespace(location=location([piece]), first=piece) for piece in pieces]
