@@ -25,7 +25,7 @@ _CODE_SPAN = re.compile("`[^`]+`")
 _PIPE_SCREEN = os.terminal_size((100, 48))
 _LONGEST_EXPLANATION = 400
 _INDENT = " " * 6
-_SHORTEST_REMARK = 12
+_SHORTEST_REMARK = 24
 _MOST_UNTESTED = 10
 _NOTES_OF_A_KIND = 3
 _LINES_WORTH_COUNTING = 10
@@ -79,6 +79,10 @@ def _rows_taken(line: str, width: int) -> int:
 
 def _length(line: str) -> int:
     return len(_COLOUR.sub("", line))
+
+
+def _explanation(entry: Entry) -> str:
+    return shorten(visible(entry.explanation), _LONGEST_EXPLANATION)
 
 
 class _Report:
@@ -135,7 +139,7 @@ class _Report:
         lines = []
         for of_one_kind in by_kind(entries[: detail.entries]).values():
             for entry in of_one_kind:
-                lines += self._entry(entry, CYAN, visible(entry.drop_flag))
+                lines += self._suggestion(entry)
         lines = self._section(sections.SUGGESTED_TITLE, lines, entries[detail.entries :])
         first = command_with(self._result, "--drop", entries[0].drop)
         if len(entries) == 1:
@@ -151,7 +155,7 @@ class _Report:
         for entry in entries[:most]:
             start, remark = f"  {self._place(entry)}", entry.pieces[0].summary
             if entry.kind != Verdict.UNTESTED:
-                start, remark = f"  {self._paint(entry.kind, YELLOW)}{start}", entry.why
+                start, remark = self._title(entry, YELLOW), entry.why
             room = self._paint.width - _length(start) - 2
             if room >= _SHORTEST_REMARK:
                 start += f"  {self._paint(shorten(visible(remark), room), DIM)}"
@@ -171,21 +175,20 @@ class _Report:
             lines = [*lines, self._paint(rest, DIM)]
         return [self._paint(title, BOLD), *lines]
 
-    def _entry(self, entry: Entry, style: str, flag: str = "") -> list[str]:
-        """What does not fit on the first line goes below it."""
-        title = f"  {self._paint(visible(entry.kind), style)}  {self._place(entry)}"
-        explanation = shorten(visible(entry.explanation), _LONGEST_EXPLANATION)
-        below = self._wrapped(explanation, _INDENT, DIM)
-        if flag and self._fits(f"{title}  {flag}"):
-            return [f"{title}  {self._paint(flag, style)}", *below]
-        if flag:
-            return [title, *below, _INDENT + self._paint(flag, style)]
-        if self._fits(f"{title}  {explanation}"):
+    def _entry(self, entry: Entry, style: str) -> list[str]:
+        """One line if all fits on it. Otherwise the explanation goes below."""
+        title, explanation = self._title(entry, style), _explanation(entry)
+        if _length(f"{title}  {explanation}") <= self._paint.width:
             return [f"{title}  {self._paint(explanation, DIM)}".rstrip()]
-        return [title, *below]
+        return [title, *self._wrapped(explanation, _INDENT, DIM)]
 
-    def _fits(self, line: str) -> bool:
-        return _length(line) <= self._paint.width
+    def _suggestion(self, entry: Entry) -> list[str]:
+        flag = visible(entry.drop_flag)
+        first, *rest = self._wrapped(f"{flag}  {_explanation(entry)}", _INDENT, "")
+        return [self._title(entry, CYAN), first.replace(flag, self._paint(flag, CYAN), 1), *rest]
+
+    def _title(self, entry: Entry, style: str) -> str:
+        return f"  {self._paint(visible(entry.kind), style)}  {self._place(entry)}"
 
     def _place(self, entry: Entry) -> str:
         place = entry.location

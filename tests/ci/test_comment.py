@@ -86,7 +86,7 @@ def test_a_forks_file_cannot_choose_the_request(pull, forge, repo, tmp_path):
     "test",
     [
         f"{TEST} || (echo Error: $((6 * 7))-printed; false)",
-        f"{TEST} || (echo $((6 * 7))-printed; exit 125)",
+        f"{TEST} || (echo Error $((6 * 7))-printed; exit 125)",
         "grep -q 'a + b' calc.py && echo fixed || echo $((6 * 7))-printed",
     ],
     ids=["fails", "gives no answer", "prints"],
