@@ -140,12 +140,15 @@ def _excerpt(entry: Entry, branch: BranchLines) -> str:
     if not excerpt:  # A new name, mode or binary content has no lines.
         return "".join(f'<p class="whole">{_text(piece.summary)}</p>' for piece in entry.pieces)
     lines = []
-    path = entry.all_pieces[0].path
+    previous = excerpt[0]._replace(path=entry.all_pieces[0].path)
     for line in excerpt[:_LINES_OF_AN_ENTRY]:
-        if line.path != path:
-            path = line.path
-            lines.append(f'<p class="hunk">{_text(path)}</p>')
-        lines.append(_excerpt_line(line))
+        divider = ""
+        if line.path != previous.path:
+            divider = f'<p class="hunk">{_text(line.path)}</p>'
+        elif line.number > previous.number + 1:
+            divider = "<hr>"
+        lines.append(divider + _excerpt_line(line))
+        previous = line
     if len(excerpt) <= _OPEN_LINES + 1:
         return "".join(lines)
     if len(excerpt) > _LINES_OF_AN_ENTRY:
