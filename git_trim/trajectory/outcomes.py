@@ -11,12 +11,13 @@ from git_trim.testing.printed import plain
 from git_trim.testing.runners import Tally, call_of, read_tally
 from git_trim.trajectory.checks import invocation_of
 
-# How scripts tell of a failure, and what is left of a runner's words after `head` or `grep`.
+# How scripts tell of their result, and what is left of a runner's words after `head` or `tail`.
 _FAILED = re.compile(
     r"^(?:FAILED\b|FAIL\b|--- FAIL|not ok \d|Traceback \(most recent|panic: )"
     r"|\b[1-9]\d{0,6} (?:failed|failing|failures?|errors?)\b|BUILD FAIL|DO \*NOT\* COMMIT",
     re.MULTILINE,
 )
+_PASSED = re.compile(r"^OK(?: \(.*\))?$|\b[1-9]\d{0,6} passed\b.{0,80}\bin \d", re.MULTILINE)
 # The check never reached the code, so it says nothing about it.
 _NOT_RUN = re.compile(
     r"No module named|ModuleNotFoundError|command not found|can't open file|Permission denied"
@@ -61,7 +62,8 @@ def read_outcome_at(
         return False, _digest(output)
     # Behind a filter, the lines that told of a failure may be gone.
     is_filtered = any(c.program not in ("tail", "tee", "cat") and c.before == "|" for c in commands)
-    return (True if tally.pass_count and not is_filtered else None), ""
+    says_passed = tally.pass_count > 0 or bool(_PASSED.search(output))
+    return (True if says_passed and not is_filtered else None), ""
 
 
 def _switches_trees(command: SimpleCommand) -> bool:

@@ -1,4 +1,4 @@
-"""The real Go, Cargo, nextest and Maven."""
+"""The real Go, Cargo, nextest, Maven and Gradle."""
 
 import os
 import shlex
@@ -172,3 +172,20 @@ def test_maven_reports_are_found_in_every_module(repo):
     assert (ran.tally.pass_count, can_excuse(line, ran.tally)) == (2, True)
     ran = launch(repo, line, only_tests=["AppTest::later"], fail_fast=True)
     assert (ran.status, ran.tally.passed, ran.tally.failed) == (0, {"AppTest::later"}, set())
+
+
+@needs("gradle")
+def test_gradle_runs_and_reports_every_module_each_time(repo):
+    jars = sorted(HOME.glob(".m2/repository/junit/junit/4.13.2/*.jar"))
+    jars += sorted(HOME.glob(".m2/repository/org/hamcrest/hamcrest-core/1.3/*.jar"))
+    if len(jars) < 2:
+        pytest.skip("JUnit is not in Maven's repository")
+    build = f"plugins {{ id 'java' }}\ndependencies {{ testImplementation files({[*map(str, jars)]}) }}\n"
+    repo.write({**JAVA, "settings.gradle": "include 'core', 'app'\n"})
+    repo.write({"core/build.gradle": build, "app/build.gradle": build})
+    line = "gradle --no-daemon --offline check"
+    tally = launch(repo, line).tally
+    assert (tally.failed, tally.passed) == ({"CoreTest::old"}, {"CoreTest::good", "AppTest::later"})
+    for _ in range(2):  # The second time, nothing has changed.
+        ran = launch(repo, line, only_tests=["AppTest::later"], fail_fast=True)
+        assert (ran.status, ran.tally.passed) == (0, {"AppTest::later"})

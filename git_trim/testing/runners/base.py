@@ -57,6 +57,8 @@ class Runner:
     manifests: Sequence[str] = ()
     #: Its programs whose output depends on what they have built before.
     build_tools: Sequence[str] = ()
+    #: A pattern for how those lines begin. They are not compared.
+    build_noise = ""
     #: Whether `prepare` heeds `Command.only_tests`.
     selects_tests = False
     #: Whether to `prepare` for a command that does not show it, as a script may start it.

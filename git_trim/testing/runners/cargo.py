@@ -29,6 +29,10 @@ class Cargo(Runner):
     suffixes = (".rs", ".c", ".h")
     manifests = ("Cargo.toml",)
     build_tools = ("cargo",)
+    build_noise = (
+        r" +(Compiling|Finished|Running|Downloaded|Downloading|Locking|Updating|Blocking) "
+        r"|warning: | *\d* \|( |$)| +--> | += (note|help)"
+    )
     selects_tests = True
     may_be_hidden = True
 

@@ -25,6 +25,7 @@ _RESULT = r"(?m)^ *--- (PASS|FAIL): (\S+)|^(ok|FAIL) *\t(\S+)\s+([\d.]+s|\(cache
 _PROFILE_BLOCK = r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$"
 # A program that a test builds, or the test binary started again, writes to no profile.
 _STARTS_PROGRAMS = r'"os/exec"|/testscript"|/gexec"|/icmd"'
+_NOT_THE_PROJECTS = ("vendor", "node_modules", "testdata")
 
 
 class Go(Runner):
@@ -62,6 +63,7 @@ class Go(Runner):
 
     def read(self, output: str) -> Tally | None:
         tallies = []
+        is_verbose = "=== RUN" in output or "no tests to run" in output
         tests: dict[str, list[str]] = {"PASS": [], "FAIL": []}
         for result, test, ending, package, detail in re.findall(_RESULT, output):
             if test:
@@ -72,7 +74,7 @@ class Go(Runner):
             if ending == "FAIL" and not failed:
                 failed = [f"{package} {detail}" if detail.startswith("[") else package]
             tally = Tally.of(passed, failed)
-            if ending == "ok" and not passed:  # Without -v, only the package is named.
+            if ending == "ok" and not is_verbose:  # Then only the package is named.
                 tally = Tally(pass_count=1)
             tallies.append(tally)
             tests = {"PASS": [], "FAIL": []}
@@ -150,6 +152,3 @@ def _tests_start_programs(tree: Path) -> bool:
                 if re.search(_STARTS_PROGRAMS, text_of(tree / folder / name)):
                     return True
     return False
-
-
-_NOT_THE_PROJECTS = ("vendor", "node_modules", "testdata")

@@ -25,10 +25,13 @@ allprojects {{
         outputs.upToDateWhen {{ false }}
         outputs.cacheIf {{ false }}
         doFirst {{ task -> task.failFast = {fail_fast} }}
-        {classes}.each {{ name -> filter.includeTestsMatching(name); filter.failOnNoMatchingTests = false }}
+        {classes}.each {{ name ->
+            filter.includeTestsMatching(name)
+            filter.failOnNoMatchingTests = false
+        }}
     }}
 }}
-"""  # noqa: E501
+"""
 
 
 class Gradle(Runner):
@@ -36,6 +39,7 @@ class Gradle(Runner):
     suffixes = Maven.suffixes
     manifests = ("build.gradle", "build.gradle.kts", *_SETTINGS)
     build_tools = ("gradle", "gradlew")
+    build_noise = r"> Task |BUILD SUCCESSFUL|\d+ actionable task|Starting a Gradle Daemon"
     selects_tests = True
     may_be_hidden = True
 
@@ -56,11 +60,10 @@ class Gradle(Runner):
     def prepare(self, launch: Launch, calls: Sequence[Call]) -> None:
         fail_fast = launch.command.fail_fast
         script = launch.folder / "init.gradle"
+        classes = selected_classes(launch)
+        text = _INIT_SCRIPT.format(fail_fast=str(fail_fast).lower(), classes=classes)
         for call in calls:
-            classes = selected_classes(launch)
-            script.write_text(
-                _INIT_SCRIPT.format(fail_fast=str(fail_fast).lower(), classes=classes)
-            )
+            script.write_text(text)
             launch.add_options(call.words[0], ["--init-script", str(script)])
             if not fail_fast and "--continue" not in call.words:
                 launch.add_options(call.words[0], ["--continue"])

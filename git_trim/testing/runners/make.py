@@ -26,6 +26,12 @@ _LOADS_OTHER_TASKS = ("-f", "-E", "-I", "--file", "--makefile", "--justfile", "-
 class Make(Runner):
     name = "make"
     build_tools = ("make", "gmake", "cmake", "ninja", "meson", "bazel")
+    build_noise = (
+        r"g?make(\[\d+\])?: |ninja: |\[ *\d+(%|/\d+)\] | +(CC|LD|AR) "
+        # The commands that it echoes, and the compilers' warnings.
+        r"|(\S*/)?(g?cc|clang(\+\+)?|[gc]\+\+|ar|ld|ranlib|javac|rustc|rm|mkdir|cp) \S"
+        r"|\S+\.(c|cc|cpp|h|hpp|java):( In |\d+:(\d+:)? (warn|note))|In file included from "
+    )
 
     def is_started_by(self, words: Sequence[str]) -> bool:
         program = program_name(words[0])

@@ -27,6 +27,7 @@ class Maven(Runner):
     suffixes = (".java", ".kt", ".kts", ".scala", ".groovy")
     manifests = ("pom.xml",)
     build_tools = ("mvn", "mvnw")
+    build_noise = r"\[INFO\] "
     selects_tests = True
     writes_reports = True
     may_be_hidden = True

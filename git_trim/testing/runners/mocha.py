@@ -13,7 +13,7 @@ from git_trim.testing.runners.node import Node
 
 _SUMMARY = r"(?m)^ {1,2}\d+ passing \(.*(?:\n {1,2}\d+ (?:pending|failing))*"
 # After the summary: a number, then the groups and the title on lines of their own.
-_FAILURE = r"(?m)^ {1,2}\d+\) ((?:.*\n {5,}){0,9}?.*):$"
+_FAILURE = r"(?m)^ {1,2}\d+\) ((?:.*\n {5,}+){0,9}?.*):$"
 
 
 class Mocha(Runner):

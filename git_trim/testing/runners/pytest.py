@@ -66,7 +66,7 @@ class Pytest(Runner):
         summaries = " ".join(re.findall(pattern, output))
         if not summaries:
             return None
-        passed = re.findall(r"(?m)^(\S+::\S.*?) PASSED\b", output)
+        passed = re.findall(r"(?m)^([^\s:]+::.*?) PASSED\b", output)
         passed += re.findall(r"(?m)^PASSED (\S.*)", output)
         failed = re.findall(r"(?m)^(?:FAILED|ERROR) ([^\s(].*?)(?: - .*)?$", output)
         return Tally(

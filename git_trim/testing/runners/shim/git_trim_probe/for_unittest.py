@@ -1,6 +1,6 @@
 """Joining unittest, and with it Django's runner, at its loader, its runner and its results.
 
-Whatever happens while a test runs is that test's own business, and is left alone.
+Loaders and runners that are used within a session are the tests' own business, and left alone.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ def _report_results(runner_class: Any, recorder: Recorder, started: list[str]) -
     run = runner_class.run
 
     def run_and_report(self: Any, suite: Any) -> Any:
-        if recorder.test:
+        if recorder.test is not None:
             return run(self, suite)
         self.failfast = recorder.fail_fast
         if hasattr(suite, "failfast"):  # Django's parallel suite.
@@ -94,6 +94,8 @@ def _select(loader_class: Any, recorder: Recorder) -> None:
 
     def load_selected(self: Any, test_class: Any) -> Any:
         suite = load(self, test_class)
-        return suite if recorder.test else self.suiteClass(list(filter(is_selected, suite)))
+        if recorder.test is not None:
+            return suite
+        return self.suiteClass(list(filter(is_selected, suite)))
 
     loader_class.loadTestsFromTestCase = load_selected

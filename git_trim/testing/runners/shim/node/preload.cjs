@@ -40,4 +40,5 @@ function start() {
   }
 }
 
-if (process.env.GIT_TRIM_NODE && fs.existsSync(process.env.GIT_TRIM_NODE)) start();
+const isNode = !process.versions.deno && !process.versions.bun;
+if (isNode && process.env.GIT_TRIM_NODE && fs.existsSync(process.env.GIT_TRIM_NODE)) start();
