@@ -18,10 +18,11 @@ from git_trim.rules.attempts import ABANDONED, find_attempts
 from git_trim.rules.catalog import all_rules, with_strengths
 from git_trim.rules.facts import Facts
 from git_trim.rules.finding import Finding
-from git_trim.rules.keeping import kept_by_comments, kept_by_settings, kept_outside
+from git_trim.rules.keeping import kept_pieces
+from git_trim.rules.mentions import Mentions
 from git_trim.rules.protection import Protection, protect_pieces, protect_whole_files
 from git_trim.rules.rule import Rule
-from git_trim.rules.scratch import SCRATCH, may_be_scratch
+from git_trim.rules.scratch import SCRATCH
 from git_trim.settings import Settings
 from git_trim.shell import named_paths, started_scripts
 from git_trim.suite import Suite, with_their_helpers
@@ -55,51 +56,40 @@ def make_plan(
     branch: Branch, settings: Settings, suite: Suite, ranges: Sequence[LineRange] = ()
 ) -> Plan:
     """`ranges` will be chosen or suggested, so pieces should end where they do."""
-    rules = with_strengths(all_rules(branch.repository.root), settings.rules)
+    rules = with_strengths(all_rules(branch.repository, settings.settings_from), settings.rules)
     here = suite.subdirectory
     named = {path for command in suite.commands for path in named_paths(command, here)}
     started = {path for command in suite.commands for path in started_scripts(command, here)}
     saved = {path for command in settings.saved_test for path in named_paths(command, "")}
 
+    mentions = Mentions(branch.store, branch.span.base, branch.span.head)
     protected_files = protect_whole_files(branch, saved)
-    change = cut_change(branch, ranges, _uncut(branch, protected_files, ranges))
-    protected: dict[Piece, Protection] = {}
-    checks = started | set(filter(is_scratch_name, named))
-    for file in change.files:
-        if file.change.path in protected_files:
-            protected |= dict.fromkeys(file.pieces, protected_files[file.change.path])
-        else:
-            protected |= protect_pieces(branch, file, change.described, checks)
-        protected |= kept_by_comments(file)
+    whole = _whole_files(branch, mentions, started) - {lines.path for lines in ranges}
+    change = cut_change(branch, ranges, whole.union(protected_files))
 
-    facts = Facts(branch, change, protected, started)
-    kept, notes = kept_by_settings(change, settings.keep, facts.mentions)
-    protected |= kept_outside(change, settings.paths) | kept
+    checks = started.union(filter(is_scratch_name, named))
+    protected = protect_pieces(branch, change, protected_files, checks)
+    kept, notes = kept_pieces(change, settings, mentions)
+    protected.update(kept)
+
+    facts = Facts(branch, change, protected, mentions, started)
     findings = apply_rules(rules, facts)
-    unprotected = _scratch_files(findings)
-    protected = {p: why for p, why in protected.items() if p.file not in unprotected}
-    return Plan(
-        change, protected, findings, _scratch_checks(unprotected, named), rules, notes, facts
-    )
+    scratch = {piece.file for piece, finding in facts.sure.items() if finding.rule == SCRATCH.id}
+    protected = {piece: why for piece, why in protected.items() if piece.file not in scratch}
+    return Plan(change, protected, findings, _scratch_checks(scratch, named), rules, notes, facts)
 
 
-def _uncut(branch: Branch, protected: Collection[str], ranges: Sequence[LineRange]) -> set[str]:
-    chosen = {lines.path for lines in ranges}
-    whole = {c.path for c in branch.changes if may_be_scratch(c) or is_lock_file(c.path)}
-    return (whole - chosen).union(protected)
-
-
-def _scratch_files(findings: Sequence[Finding]) -> dict[CutFile, Finding]:
-    return {
-        finding.pieces[0].file: finding
-        for finding in findings
-        if finding.rule == SCRATCH.id and finding.strength is Strength.SURE
-    }
+def _whole_files(branch: Branch, mentions: Mentions, started: Collection[str]) -> set[str]:
+    """Lock files and scratch files go or stay whole, so there is no point in cutting them."""
+    paths = {change.path for change in branch.changes}
+    uncut = Facts(branch, cut_change(branch, whole=paths), {}, mentions, started)
+    scratch = {hit.pieces[0].path for hit in SCRATCH.find(uncut) if not hit.doubt}
+    return scratch.union(filter(is_lock_file, paths))
 
 
 def _scratch_checks(scratch: Collection[CutFile], named: Collection[str]) -> list[Piece]:
     """Of the files that a command names or a runner would collect, and of what those use."""
     files = {file.change.path: file for file in scratch}
-    run = [path for path in files if path in named or has_a_tests_name(path)]
+    run = [path for path in sorted(files) if path in named or has_a_tests_name(path)]
     texts = {path: b"".join(file.change.new_lines) for path, file in files.items()}
     return [piece for path in with_their_helpers(run, texts) for piece in files[path].pieces]

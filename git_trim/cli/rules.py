@@ -14,12 +14,12 @@ from git_trim.settings import Settings, load_settings
 def command() -> None:
     """List the rules, with the strength that each has in this repository."""
     try:
-        root = Repository().root
+        repository = Repository()
     except TrimError:
-        root = None  # The built-in rules are the same everywhere.
-    rules = all_rules(root)
+        repository = None  # The built-in rules are the same everywhere.
+    rules = all_rules(repository)
     width = max(len(rule.id) for rule in rules)
-    settings = load_settings(root) if root else Settings()
+    settings = load_settings(repository.root) if repository else Settings()
     for rule in rules:
         strength = settings.rules.get(rule.id, rule.strength)
         print(visible(f"{rule.id:{width}}  {strength:9}  {rule.sentence}"))

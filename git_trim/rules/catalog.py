@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from git_trim.errors import TrimError
+from git_trim.git.repository import Repository
 from git_trim.hookspecs import plugin_manager
 from git_trim.result import Strength
 from git_trim.rules import attempts, comments, cosmetic, dead, debug, scratch, suggestions
@@ -30,8 +30,8 @@ def built_in_rules() -> list[Rule]:
     ]
 
 
-def all_rules(root: Path | None) -> list[Rule]:
-    """Ours, then the plugins', then those of the project at `root`."""
+def all_rules(repository: Repository | None, revision: str | None = None) -> list[Rule]:
+    """Ours, then the plugins', then the project's: on disk, or as of `revision`."""
     rules = built_in_rules()
     for offered in plugin_manager().hook.git_trim_rules():
         for rule in offered:
@@ -41,8 +41,8 @@ def all_rules(root: Path | None) -> list[Rule]:
                     "Rename the rule, or uninstall the plugin.",
                 )
             rules.append(rule)
-    if root is not None:
-        rules += read_project_rules(root, taken={rule.id for rule in rules})
+    if repository:
+        rules += read_project_rules(repository, revision, taken={rule.id for rule in rules})
     return rules
 
 

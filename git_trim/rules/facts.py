@@ -30,14 +30,15 @@ class Facts:
         branch: Branch,
         change: Change,
         protected: Mapping[Piece, Protection],
-        started: Collection[str] = (),
+        mentions: Mentions,
+        started: Collection[str],
     ) -> None:
         self.branch = branch
         self.change = change
         self.files = change.files
         self.protected = protected
         self.started = started  # The files that the test commands run as programs.
-        self.mentions = Mentions(branch.store, branch.span.base, branch.span.head)
+        self.mentions = mentions
         #: The pieces that earlier rules are sure of.
         self.sure: dict[Piece, Finding] = {}
         #: Pieces of which no rule may be sure, each with the reason.

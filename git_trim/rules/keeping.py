@@ -13,6 +13,7 @@ from git_trim.result import Note, Reason
 from git_trim.rules.globs import matches_any
 from git_trim.rules.mentions import Mentions
 from git_trim.rules.protection import Protection
+from git_trim.settings import Settings
 
 _MARK = re.compile(r"(?i)\btrim: ?keep\b")
 # In a file that is not parsed, anything that opens a comment in some format will do.
@@ -23,7 +24,24 @@ _BY_SETTING = Protection(Reason.KEEP, "Matches a `keep` pattern.")
 _OUTSIDE = Protection(Reason.KEEP, "Outside the paths that were named.")
 
 
-def kept_by_comments(file: CutFile) -> dict[Piece, Protection]:
+def kept_pieces(
+    change: Change, settings: Settings, mentions: Mentions
+) -> tuple[dict[Piece, Protection], list[Note]]:
+    """With a notice for each value of `keep` that matches nothing."""
+    kept = _kept_outside(change, settings.paths)
+    for file in change.files:
+        kept.update(_kept_by_comments(file))
+    notes = []
+    for value in settings.keep:
+        pieces = _named_by(value, change)
+        kept.update(dict.fromkeys(pieces, _BY_SETTING))
+        # A saved glob is in order while it matches some file, though this branch leaves it alone.
+        if not pieces and not any(matches_any(path, [value]) for path in mentions.base_paths):
+            notes.append(Note("keep", f"`keep` has '{value}', which matches nothing."))
+    return kept, notes
+
+
+def _kept_by_comments(file: CutFile) -> dict[Piece, Protection]:
     lines = file.change.new_lines
     if b"trim:" not in b"".join(lines).lower():
         return {}
@@ -76,20 +94,6 @@ def _marked_lines(lines: Sequence[bytes]) -> Iterator[range]:
         yield range(number, end)
 
 
-def kept_by_settings(
-    change: Change, keep: Sequence[str], mentions: Mentions
-) -> tuple[dict[Piece, Protection], list[Note]]:
-    kept: dict[Piece, Protection] = {}
-    notes = []
-    for value in keep:
-        pieces = _named_by(value, change)
-        kept.update(dict.fromkeys(pieces, _BY_SETTING))
-        # A saved glob is in order while it matches some file, though this branch leaves it alone.
-        if not pieces and not any(matches_any(path, [value]) for path in mentions.base_paths):
-            notes.append(Note("keep", f"`keep` has '{value}', which matches nothing."))
-    return kept, notes
-
-
 def _named_by(value: str, change: Change) -> list[Piece]:
     pieces = list(change.find(value))
     lines = _LINES.fullmatch(value.removeprefix("./"))
@@ -109,7 +113,7 @@ def _pieces_between(change: Change, file: CutFile, first: int, last: int) -> lis
     return [*change.select(LineRange(file.change.path, first, last)), *deletions]
 
 
-def kept_outside(change: Change, paths: Sequence[str]) -> dict[Piece, Protection]:
+def _kept_outside(change: Change, paths: Sequence[str]) -> dict[Piece, Protection]:
     """`paths` are files, folders or globs, from the top of the repository."""
     if not paths or "." in paths or "" in paths:
         return {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from git_trim.errors import TrimError
 from git_trim.git.store import Store
@@ -18,10 +18,11 @@ class Mentions:
         self._store = store
         self._base = base
         self._head = head
+        self._search = cache(self._grep)
 
     def lines_with(self, words: Collection[str]) -> Iterator[tuple[str, str]]:
         """The path and text of each line in the tip that has any of `words`."""
-        records = self._grep(words, "--no-line-number", "--no-column")
+        records = self._search(frozenset(words), "--no-line-number", "--no-column")
         position = 0
         while position < len(records):
             end_of_path = records.index("\0", position)
@@ -31,7 +32,7 @@ class Mentions:
 
     def files_with(self, words: Collection[str]) -> list[str]:
         """The paths of the tip's files that have any of `words`, as a whole word."""
-        records = self._grep(words, "--files-with-matches", "--word-regexp")
+        records = self._search(frozenset(words), "--files-with-matches", "--word-regexp")
         return [self._path(record) for record in records.split("\0") if record]
 
     def text(self, path: str) -> str:

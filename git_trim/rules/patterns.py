@@ -22,12 +22,12 @@ Pattern = dict[str, Any]
 _NOTHING = {"kind": "ERROR", "not": {"kind": "ERROR"}}
 
 
-def read_documents(text: str) -> list[Any]:
+def read_documents(data: bytes) -> list[Any]:
     # Imported late, as many calls have no use for it. The C loader is ten times as fast.
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return [document for document in yaml.load_all(text, loader) if document is not None]
+    return [document for document in yaml.load_all(data, loader) if document is not None]
 
 
 @cache
@@ -35,7 +35,7 @@ def patterns_of(language: str) -> dict[str, Pattern]:
     folder = Path(languages.__file__).parent
     patterns: dict[str, Pattern] = {}
     for path in [*folder.glob(f"{language}.yml"), *sorted(folder.glob(f"{language}.*.yml"))]:
-        for document in read_documents(path.read_text(encoding="utf-8")):
+        for document in read_documents(path.read_bytes()):
             if "extends" in document:
                 patterns.update(patterns_of(document["extends"]))
             else:

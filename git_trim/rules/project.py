@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from git_trim.errors import TrimError
+from git_trim.git.repository import Repository, files_as_of
 from git_trim.languages import LANGUAGES
 from git_trim.languages.base import Language
 from git_trim.languages.nodes import line_range, parse
@@ -27,32 +27,46 @@ _KEYS = """
 _RESERVED = ("suggested", "review")
 
 
-def read_project_rules(root: Path, taken: Collection[str]) -> list[Rule]:
-    folder = root / FOLDER
+def read_project_rules(
+    repository: Repository, revision: str | None, taken: Collection[str]
+) -> list[Rule]:
     ids = {*taken, *_RESERVED}
     rules = []
-    for path in sorted([*folder.glob("*.yml"), *folder.glob("*.yaml")]):
+    for path, data in _rule_files(repository, revision):
         try:
-            for document in _read(path):
+            for document in _read(data):
                 rules.append(_rule(document, ids))
                 ids.add(rules[-1].id)
-        except (ValueError, OSError) as error:
+        except ValueError as error:
             raise TrimError(
-                f"{FOLDER}/{path.name} is not a valid rule file: {' '.join(str(error).split())}",
+                f"{path} is not a valid rule file: {' '.join(str(error).split())}",
                 "Correct it, or move it out of that folder.",
             ) from None
     return rules
 
 
-def _read(path: Path) -> list[Any]:
+def _rule_files(repository: Repository, revision: str | None) -> Iterator[tuple[str, bytes]]:
+    on_disk = (repository.root / FOLDER).glob("*")
+    paths = {f"{FOLDER}/{file.name}" for file in on_disk if file.is_file()}
+    if revision:
+        read = files_as_of(repository, revision)
+        paths.update(repository.git.paths("ls-tree", "-z", "--name-only", revision, f"{FOLDER}/"))
+    for path in sorted(paths):
+        if path.endswith((".yml", ".yaml")):
+            data = read(path) if revision else (repository.root / path).read_bytes()
+            if data is not None:
+                yield path, data
+
+
+def _read(data: bytes) -> list[Any]:
     import yaml
 
-    if path.stat().st_size > _LARGEST_FILE:
+    if len(data) > _LARGEST_FILE:
         raise ValueError("it is larger than 1 MiB.")
     try:
-        return read_documents(path.read_text(encoding="utf-8-sig"))
+        return read_documents(data)
     except yaml.YAMLError as error:
-        raise ValueError(str(error).replace('in "<unicode string>", ', "at ")) from None
+        raise ValueError(str(error).replace('in "<byte string>", ', "at ")) from None
 
 
 def _rule(document: object, taken: Collection[str]) -> Rule:

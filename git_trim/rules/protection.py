@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from git_trim.branch import Branch
-from git_trim.change.model import CutFile, Piece
+from git_trim.change.building import Change
+from git_trim.change.model import Piece
 from git_trim.git.changes import FileChange
 from git_trim.git.store import MAX_FILE_BYTES
 from git_trim.result import Reason
@@ -78,21 +79,23 @@ def paths_with_attribute(branch: Branch, paths: Sequence[str], names: Sequence[s
 
 
 def protect_pieces(
-    branch: Branch, file: CutFile, described: Collection[Piece], run: Collection[str]
+    branch: Branch, change: Change, whole: Mapping[str, Protection], run: Collection[str]
 ) -> dict[Piece, Protection]:
-    """`run` has the files that the test commands run, `described` the comments on new code."""
-    by_role = _protect_by_role(file.change, run)
-    authorship = _authorship(branch, file.change.path)
+    """`whole` is from `protect_whole_files`. `run` has the files that the test commands run."""
     found = {}
-    for piece in file.pieces:
-        if _is_by_others(piece, authorship):
-            found[piece] = _NOT_THE_AGENTS
-        elif by_role:
-            found[piece] = by_role
-        elif _is_an_inline_test(piece):
-            found[piece] = A_TEST
-        elif piece.is_prose and piece not in described:
-            found[piece] = _A_COMMENT
+    for file in change.files:
+        path = file.change.path
+        of_the_file = whole.get(path) or _protect_by_role(file.change, run)
+        authorship = _authorship(branch, path)
+        for piece in file.pieces:
+            if _is_by_others(piece, authorship):
+                found[piece] = _NOT_THE_AGENTS
+            elif of_the_file:
+                found[piece] = of_the_file
+            elif _is_an_inline_test(piece):
+                found[piece] = A_TEST
+            elif piece.is_prose and piece.whole not in change.described:
+                found[piece] = _A_COMMENT
     return found
 
 

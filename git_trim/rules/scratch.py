@@ -18,7 +18,7 @@ from git_trim.change.model import CutFile
 from git_trim.git.changes import FileChange
 from git_trim.languages import language_of
 from git_trim.languages.base import WORD
-from git_trim.languages.nodes import parse
+from git_trim.languages.nodes import decode, parse
 from git_trim.result import Reason, Strength
 from git_trim.rules.applying import doubt_about, is_kept
 from git_trim.rules.facts import Facts
@@ -33,6 +33,7 @@ _BACKUP = re.compile(r"(?i)(\.(orig|bak|backup|old|rej|swp|save|tmp)\d*|~)$")
 _COPY = re.compile(r"(?i)(.+?)[-_. ](backup|bak|old|orig|original|copy|fixed|tmp|temp)\d*(\.\w+)")
 _SAVED_OUTPUT = re.compile(r"(?i).*\.log|nohup\.out|((test|debug|tmp|temp)[-_])?out(put)?\d*\.txt")
 _THROW_AWAY_FOLDER = re.compile(r"(?i)[._]?(te?mp|scratch|scratchpad|repro|reproduction)\d*")
+_SAMPLE_PROJECT = re.compile(r"(test|repro|debug|bug|issue)_?(app|proj|project)\d*")
 _SAYS_THROW_AWAY = frozenset({"repro", "scratch", "tmp", "dbg", "debug", "poc"})
 # With the scratch names, these make a name that has no subject, such as `test_edge_cases`.
 _VAGUE = """
@@ -56,16 +57,6 @@ _LOADS = frozenset({"import", "from", "require", "mod", "include", "use", "sourc
 class _Verdict(NamedTuple):
     why: str
     doubt: str = ""
-
-
-def may_be_scratch(change: FileChange) -> bool:
-    """By its path alone. Such a file is not cut, so that it is one piece in reports."""
-    path = change.path
-    if change.old or not change.new:
-        return False
-    if _BACKUP.search(path) or _THROW_AWAY_FOLDER.fullmatch(_top_folder(path)):
-        return True
-    return "/" not in path and roles.is_scratch_name(path) and _is_throw_away_name(path)
 
 
 def find_scratch_files(facts: Facts) -> Iterator[Hit]:
@@ -101,6 +92,11 @@ class _Project:
         paths = (*self._facts.mentions.base_paths, *new)
         return [path for path in paths if re.search(r"(?i)test|spec", path) and roles.is_test(path)]
 
+    @cached_property
+    def has_other_work(self) -> bool:
+        changes = self._facts.branch.changes
+        return any(change.old and not roles.role_of(change.path) for change in changes)
+
     def has_tests(self) -> bool:
         return bool(self._tests)
 
@@ -123,9 +119,8 @@ def _judge(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
     if _is_a_backup(facts, file.change):
         return _Verdict("A backup copy.")
     folder = _top_folder(path)
-    if _THROW_AWAY_FOLDER.fullmatch(folder) and not facts.mentions.base_has_folder(folder):
-        if not posixpath.basename(path).startswith("."):  # Such as .gitkeep, to keep the folder.
-            return _Verdict(f"Part of {folder}/, a new folder that nothing refers to.")
+    if _is_a_loose_folder(folder) and not facts.mentions.base_has_folder(folder):
+        return _judge_folder(facts, folder)
     if roles.is_in_a_test_folder(path) or roles.role_of(path) in (Reason.CI, Reason.MANIFEST):
         return None
     if not folder and _SAVED_OUTPUT.fullmatch(path):
@@ -139,6 +134,22 @@ def _judge(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
 
 def _top_folder(path: str) -> str:
     return path.partition("/")[0] if "/" in path else ""
+
+
+def _is_a_loose_folder(folder: str) -> bool:
+    if _THROW_AWAY_FOLDER.fullmatch(folder):
+        return True
+    return bool(_SAMPLE_PROJECT.fullmatch(folder))
+
+
+def _judge_folder(facts: Facts, folder: str) -> _Verdict | None:
+    paths = [change.path for change in facts.branch.changes if _top_folder(change.path) == folder]
+    if any(posixpath.basename(path) in (".gitkeep", ".keep", ".gitignore") for path in paths):
+        return None  # The project wants the folder.
+    why = f"Part of {folder}/, a new folder that nothing refers to."
+    if _SAMPLE_PROJECT.fullmatch(folder):
+        return _Verdict(why, "But tests may use it.")
+    return _Verdict(why)
 
 
 def _is_a_backup(facts: Facts, change: FileChange) -> bool:
@@ -180,9 +191,11 @@ def _is_throw_away_name(path: str) -> bool:
 
 
 def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
-    path, piece = file.change.path, file.pieces[0]
+    path = file.change.path
     is_at_the_top = "/" not in path
     is_vague = _VAGUE_WORDS.issuperset(roles.name_words(path))
+    if is_at_the_top and _edits_the_change(facts, file) and _is_an_aside(facts, project, file):
+        return _Verdict("A script that made one of the branch's edits.")
     if not roles.is_scratch_name(path) and not (is_vague and is_at_the_top):
         return None
     why = "A script that nothing refers to, outside the project's tests."
@@ -195,10 +208,7 @@ def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | 
         return _Verdict(why, "But it may be a module.") if is_at_the_top else None
     if _is_throw_away_name(path) and (is_at_the_top or (is_vague and not _is_with_programs(path))):
         return _Verdict(why)
-    if facts.is_by_an_agent(piece) and path in project.run_by_the_agent:
-        if not _is_with_programs(path) and _has_other_work(facts):
-            return _Verdict("A script that the agent wrote and ran to check its own work.")
-    if is_at_the_top and _is_an_aside(facts, file):
+    if roles.is_scratch_name(path) and _is_an_aside(facts, project, file):
         return _Verdict(why)
     if is_at_the_top or _is_throw_away_name(path):
         return _Verdict(why, "But it may be meant to stay.")
@@ -211,16 +221,26 @@ def _is_with_programs(path: str) -> bool:
     return roles.is_a_program(posixpath.dirname(path)) and not says_more
 
 
-def _is_an_aside(facts: Facts, file: CutFile) -> bool:
-    """Whether it was committed on the way to other work, with no purpose of its own."""
+def _is_an_aside(facts: Facts, project: _Project, file: CutFile) -> bool:
+    """On the way to other work, an agent ran it, or it was left at the top with no purpose."""
     piece = file.pieces[0]
-    if not roles.is_scratch_name(piece.path) or not facts.commits_of(piece):
+    if not project.has_other_work or _is_with_programs(piece.path):
         return False
-    return not facts.purpose_of(piece) and _has_other_work(facts)
+    if facts.is_by_an_agent(piece) and piece.path in project.run_by_the_agent:
+        return True
+    return "/" not in piece.path and bool(facts.commits_of(piece)) and not facts.purpose_of(piece)
 
 
-def _has_other_work(facts: Facts) -> bool:
-    return any(change.old and not roles.role_of(change.path) for change in facts.branch.changes)
+def _edits_the_change(facts: Facts, file: CutFile) -> bool:
+    """Whether it is one of those scripts by which an agent with only a shell edits a file."""
+    text = decode(b"".join(file.change.new_lines))
+    if not re.search(r"(?i)write|sed -i", text) or not _is_a_script(file.change):
+        return False
+    for path in re.findall(r"""['"]([\w./-]+)['"]""", text):
+        target = facts.change.file(path)
+        if target and target.change.old and language_of(path):
+            return True
+    return False
 
 
 def _is_a_script(change: FileChange) -> bool:
@@ -264,7 +284,7 @@ def _referrers(facts: Facts, paths: list[str]) -> dict[str, set[str]]:
 
 def _stem(path: str) -> str:
     """The least that a reference to the file must hold."""
-    if _THROW_AWAY_FOLDER.fullmatch(_top_folder(path)):
+    if _is_a_loose_folder(_top_folder(path)):
         return _top_folder(path)
     name = posixpath.basename(path).partition("\n")[0]
     return posixpath.splitext(name)[0] if language_of(path) else name

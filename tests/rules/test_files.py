@@ -74,6 +74,18 @@ def test_the_same_word_elsewhere_is_no_reference(repo):
     assert judged(repo, {"debug.py": SCRIPT}, project=project) == {"debug.py": "sure"}
 
 
+@pytest.mark.parametrize(("message", "strength"), [("wip", "sure"), ("Automate it", None)])
+def test_a_script_that_made_one_of_the_edits(repo, message, strength):
+    script = "with open('rate.py', 'w') as file:\n    file.write('RATE = 2')\n"
+    assert judged(repo, {"set_rate.py": script}, message) == {"set_rate.py": strength}
+
+
+def test_a_sample_project_goes_only_with_the_script_that_uses_it(repo):
+    new = {"test_issue.py": "import test_app.models\nprint(1)\n", "test_app/models.py": "A = 1\n"}
+    found = judged(repo, new | {"test_project/a.py": "A = 1\n"})
+    assert found == dict.fromkeys(new, "sure") | {"test_project/a.py": "suggested"}
+
+
 def test_a_module_that_only_scratch_uses_goes_with_it(repo):
     new = {"repro.py": "import repro_data\nprint(1)\n", "repro_data.py": "X = 1\n"}
     assert judged(repo, new) == dict.fromkeys(new, "sure")

@@ -4,6 +4,7 @@ import pytest
 
 import git_trim
 from git_trim.errors import TrimError
+from git_trim.git.repository import Repository
 from git_trim.hookspecs import plugin_manager
 from git_trim.rules.catalog import all_rules
 from rule_examples import findings_in, wanted_lines
@@ -52,13 +53,20 @@ def test_it_is_not_sure_of_part_of_a_statement(repo):
         (f"{RULE}strenght: sure\n", "`strenght` is not a key"),
         (f"{RULE}strength: always\n", "sure or suggested"),
         (f"{RULE}files: src\n", "a list of globs"),
-        (RULE.encode("utf-16"), "utf-8"),
+        (b"id: \xff", "UTF-8"),
     ],
 )
 def test_a_broken_file_is_named_with_the_cause(repo, text, cause):
     repo.write({PATH: text})
     with pytest.raises(TrimError, match=f"{PATH} .*{cause}"):
-        all_rules(repo.path)
+        all_rules(Repository(repo.path))
+
+
+def test_another_branch_is_judged_by_its_own_rules(repo):
+    repo.start({PATH: RULE})
+    repo.commit({PATH: None, PATH.replace("sleep", "other"): RULE.replace("no-sleep", "other")})
+    assert all_rules(Repository(repo.path))[-1].id == "other"
+    assert all_rules(Repository(repo.path), "main")[-1].id == "no-sleep"
 
 
 def test_an_unknown_rule_in_the_settings_is_an_error(repo):
