@@ -27,8 +27,11 @@ def main() -> None:
     arguments = command_line.parse_args()
     table = Table(
         "Processor time, and the same in plain runs of the suite",
-        case=-18, call=-16, seconds=8, suites=6, runs=5, removed=7, untested=8, untried=7, status=-8,
-    )  # fmt: skip
+        case=-18,
+        call=-16,
+        **dict.fromkeys(("seconds", "suites", "runs", "removed", "untested", "untried"), 8),
+        status=-8,
+    )
     for case in json.loads(arguments.list.read_text()):
         folder = arguments.list.parent / case["folder"]
         if arguments.cases and not any(text in folder.name for text in arguments.cases):

@@ -74,7 +74,8 @@ _NAMES_BY_MODULE = {
     "secrets": "is_secret_file",
     "testing.runners.launch": "Launch can_select_tests",
     "trajectory.logs.diffs": "edits_in_hunks file_patches",
-    "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit UnknownCall",
+    "trajectory.logs.events": "EditCall Event LogReader ShellCall Snapshot Submission TextEdit "
+    "UnknownCall",
     "trajectory.logs.file": "LogFile Record",
 }
 _HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

@@ -34,7 +34,7 @@ _BLIND = (
 )
 # What labels may cost. With a map that names tests: a share of one suite run, or for a quick suite
 # what is left of a few seconds after two runs. Without one, each label takes a whole run.
-_SHARE_OF_A_RUN, _QUICK_CALL_SECONDS = 0.3, 9
+_SHARE_OF_A_RUN, _QUICK_CALL_SECONDS, _FEWEST_SECONDS = 0.3, 9, 1.5
 _RUNS_WITHOUT_A_MAP, _SECONDS_WITHOUT_A_MAP = 2, 15
 
 
@@ -166,7 +166,7 @@ def _search_among(call: Call, found: Found, pieces: Sequence[Piece], judge: Judg
 def _seconds_for_labels(call: Call, pieces: Sequence[Piece]) -> float:
     suite = call.tester.suite_seconds
     if any(test.name for piece in pieces for test in call.reach.tests(piece)):
-        return max(_SHARE_OF_A_RUN * suite, _QUICK_CALL_SECONDS - 2 * suite)
+        return max(_SHARE_OF_A_RUN * suite, _QUICK_CALL_SECONDS - 2 * suite, _FEWEST_SECONDS)
     return max(_RUNS_WITHOUT_A_MAP * suite, _SECONDS_WITHOUT_A_MAP)
 
 

@@ -16,9 +16,9 @@ def logged(log, command=TEST, mark="x"):
 
 
 def many_edits(repo, check="", count=6):
-    """Every other function's edit is needed."""
+    """The check runs every function, and needs every other one's edit."""
     text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(count))
-    asserts = "".join(f"assert m.f{n}() == 1\n" for n in range(0, count, 2))
+    asserts = "".join(f"assert m.f{n}() or {n % 2}\n" for n in range(count))
     repo.start({"m.py": text.format(*[0] * count), "check.py": f"import m\n{check}\n{asserts}"})
     repo.commit({"m.py": text.format(*[1] * count)})
 
@@ -132,14 +132,22 @@ def test_a_candidate_that_stands_in_for_the_final_check_gets_no_earlier_build_ou
 
 
 def test_steps_are_replayed_side_by_side(repo, log):
-    text = "".join(f"def f{n}():\n    return {{}}\n\n\n" for n in range(6))
-    repo.start({"m.py": text.format(*[0] * 6), "check.py": "import m\nassert m.f5()\n"})
-    values = ["[]", "-1", "2 * 2", "3 % 2", "4 > 2", "True"]
-    for step in range(1, 7):
-        repo.commit({"m.py": text.format(*values[:step], *[0] * 6)})
-    is_a_step = "grep -c 'return 0' m.py | grep -q '[2-5]'"
+    text = "def f(a, b):\n{}    return {}\n"
+    repo.start({"m.py": text.format("", 0), "check.py": "import m\nassert m.f(1, 2)\n"})
+    tries = [
+        "    a = int(a)\n",
+        "    b = float(b)\n",
+        "    a += 1\n",
+        "    b *= 2\n",
+        "    a = -b\n",
+    ]
+    for step in range(1, 6):
+        repo.commit({"m.py": text.format("".join(tries[:step]), 0)})
+    repo.commit({"m.py": text.format("".join(tries), "a is not b")})
+    is_a_step = "grep -q 'return 0' m.py"
     test = (
         f"{is_a_step} && printf '(' >>{log}; sleep 0.4; {is_a_step} && printf ')' >>{log}; {TEST}"
     )
-    assert len(pieces(repo.trim("--jobs", "2", test=test), reason="abandoned")) == 5
+    document = repo.trim("--jobs", "2", test=test)
+    assert [piece["rule"] for piece in document["pieces"]].count("abandoned") == 5
     assert "((" in log.read_text()
