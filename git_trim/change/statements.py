@@ -320,9 +320,11 @@ class StatementCutter:
 
 
 def _changed_header(outline: Outline, line: int, changed: set[int]) -> int | None:
-    """The first line of the innermost statement around `line` whose first line changed."""
+    """The innermost changed line that opens a statement or a block around `line`."""
     if line in outline.owners:
         for statement in outline.owners[line].lineage():
             if statement.lines.start < line and statement.lines.start in changed:
                 return statement.lines.start
+            if statement.block and statement.parent and statement.block.header in changed:
+                return statement.block.header
     return None
