@@ -96,7 +96,7 @@ def _cut(file: CutFile, authorship: Authorship, ranges: list[LineRange]) -> None
     outlines = _outlines_of(change)
     if outlines:
         file.old, file.new = outlines
-        wrappers = find_wrappers(file.new, ranges)
+        wrappers = find_wrappers(file.new, change.hunks, ranges)
         StatementCutter(file, file.old, file.new, authorship, wrappers).cut()
         split_imports(file)
     else:

@@ -53,6 +53,13 @@ class Piece:
     #: indentation that it then loses.
     unwraps: dict[int, int] = field(default_factory=dict, repr=False)
 
+    def shrink(self) -> None:
+        """Give up the lines that its parts have taken, and what was worked out from them."""
+        self.added = [line for line in self.added if self.file.adders[line] is self]
+        self.deleted = [line for line in self.deleted if self.file.deleters[line] is self]
+        for cached in ("added_code", "deleted_code", "heading"):
+            self.__dict__.pop(cached, None)
+
     @property
     def path(self) -> str:
         return self.file.change.path
@@ -61,12 +68,12 @@ class Piece:
     def step(self) -> int | None:
         return max(self.steps, default=None)
 
-    @property
+    @cached_property
     def added_code(self) -> list[int]:
         new = self.file.new
         return [line for line in self.added if not new or new.is_code(line)]
 
-    @property
+    @cached_property
     def deleted_code(self) -> list[int]:
         old = self.file.old
         return [line for line in self.deleted if not old or old.is_code(line)]
@@ -82,8 +89,7 @@ class Piece:
     @property
     def is_an_insertion(self) -> bool:
         """Whether it puts no code back when it goes."""
-        old = self.file.old
-        return not any(not old or old.is_code(line) for line in self.deleted)
+        return not self.deleted_code
 
     @property
     def is_import(self) -> bool:
@@ -153,7 +159,7 @@ class Piece:
             return None
         return self.file.new.scopes.functions[self.heading]
 
-    @property
+    @cached_property
     def heading(self) -> int:
         """Its position, or under decorators the line of the definition itself."""
         new = self.file.new

@@ -282,8 +282,7 @@ def _symbols_of(file: CutFile) -> list[_Symbol]:
             for use in version.outline.names.uses.get(name, ()):
                 symbol = _resolve(table, name, use, version.outline)
                 if symbol:
-                    is_sure = _is_sure_use(symbol, use, version.outline.text[use.line])
-                    symbol.note_use(version, use.line, is_sure)
+                    symbol.note_use(version, use.line, _is_sure_use(symbol, use, version.outline))
     for symbol in table.values():
         at_the_top = table.get(((), symbol.name))
         if symbol.is_local and symbol.is_import and at_the_top and at_the_top.is_import:
@@ -307,11 +306,15 @@ def _resolve(
     return None
 
 
-def _is_sure_use(symbol: _Symbol, use: Use, text: str) -> bool:
+def _is_sure_use(symbol: _Symbol, use: Use, outline: Outline) -> bool:
     if not symbol.is_member:
         return not use.is_member or symbol.is_import
-    is_own = re.search(rf"\b(self|this|cls)(\.|->){re.escape(symbol.name)}\b", text)
-    return bool(is_own or _SEVERAL_WORDS.search(symbol.name))
+    if not use.is_member and outline.language.has_implicit_this:
+        return True
+    if _SEVERAL_WORDS.search(symbol.name):
+        return True
+    own_member = rf"\b(self|this|cls)(\.|->){re.escape(symbol.name)}\b"
+    return re.search(own_member, outline.text[use.line]) is not None
 
 
 def _add_uses_from_elsewhere(file: CutFile, version: _Version, homes: list[_Symbol]) -> None:
@@ -337,7 +340,7 @@ def _add_uses_from_elsewhere(file: CutFile, version: _Version, homes: list[_Symb
             if use.line not in version.pieces or (has_its_own and not use.is_member):
                 continue
             if home.is_member:
-                is_sure = bool(_SEVERAL_WORDS.search(name)) and use.is_member
+                is_sure = bool(_SEVERAL_WORDS.search(name))
             elif use.is_member:
                 is_sure = bool(near)
             else:

@@ -92,7 +92,7 @@ def _links(new: Outline, children: list[SgNode], link_end: int | None) -> Iterat
 
 def _branches(new: Outline, statement: Statement) -> Iterator[Part]:
     """An `else`, a handler or a `finally`, with its body."""
-    if statement.kind not in new.language.wrappers:
+    if statement.kind not in new.language.ifs | new.language.tries:
         return
     blocks = {body.header: body for body in reversed(statement.bodies)}
     for earlier, later in pairwise(sorted(blocks.values(), key=lambda body: body.header)):

@@ -6,7 +6,7 @@ no part fits the picks, nothing is split, and the whole piece is what they name.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from git_trim.change.alignment import pair_lines
 from git_trim.change.model import CutFile, Kind, Piece, grouped
@@ -123,13 +123,13 @@ class _Splitter:
                 continue
             if not file.new:
                 self._split_text(piece, lines)
-            elif not piece.unwraps:
+            else:
                 self._split_code(piece, lines, file.new)
 
     def split_around(self, line: int, may_be_positional: bool = False) -> None:
         """Split off the smallest part that holds the line, if there is one."""
         piece, new = self._file.adders.get(line), self._file.new
-        if piece and new and len(piece.added) > 1 and not piece.unwraps:
+        if piece and new and len(piece.added) > 1:
             lines = self._smallest_part(line, new, may_be_positional)
             if lines:
                 self._split(piece, lines)
@@ -253,10 +253,10 @@ class _Splitter:
                 file.partners[pairs[line]] = line
                 place = pairs[line] + 1
 
-    def _split(self, piece: Piece, run: Iterable[int]) -> None:
+    def _split(self, piece: Piece, run: range) -> None:
         file = self._file
         added = [line for line in run if file.adders.get(line) is piece]
-        if not added:
+        if not added or not self._may_leave_a_wrapper(piece, run):
             return
         if self._only_gained_a_comma(added[0] - 1, piece) and not _has_comma(file.text[added[-1]]):
             added.insert(0, added[0] - 1)
@@ -277,6 +277,16 @@ class _Splitter:
         file.add(part)
         self._split_off.append(part)
 
+    def _may_leave_a_wrapper(self, piece: Piece, run: range) -> bool:
+        """Only a handler can be split from a `try`, and only if another clause is left."""
+        if not piece.unwraps:
+            return True
+        if any(line in piece.unwraps for line in run):
+            return False
+        adders, text = self._file.adders, self._file.text
+        others = [line for line in piece.added[1:] if line not in run and adders[line] is piece]
+        return any(is_telling(text[line]) for line in others)
+
     def _only_gained_a_comma(self, line: int, piece: Piece) -> bool:
         """As a list's last entry does, in JSON, when another is put after it."""
         file = self._file
@@ -288,8 +298,7 @@ class _Splitter:
     def finish(self) -> None:
         file = self._file
         for piece in self._sizes:
-            piece.added = [line for line in piece.added if file.adders[line] is piece]
-            piece.deleted = [line for line in piece.deleted if file.deleters[line] is piece]
+            piece.shrink()
         parts = {each[0].whole: each for each in grouped((p.whole, p) for p in self._split_off)}
         for edit in file.edits if parts else []:
             edit += [part for piece in edit for part in parts.get(piece, ())]

@@ -74,8 +74,7 @@ class StatementCutter:
             self._join_statements(OLD, self._old, hunk, self._deleted)
             self._join_statements(NEW, self._new, hunk, self._added)
             self._join_edited_lines(hunk)
-        for wrapper in self._wrappers:
-            self._join_wrapper(wrapper)
+        self._join_wrappers()
         for hunk in self._hunks:
             self._join_prose(hunk)
             self._join_reindented_lines(hunk)
@@ -177,21 +176,15 @@ class StatementCutter:
             else:
                 floor = anchors[line] = max(anchors[line], floor)
 
-    def _join_wrapper(self, wrapper: Wrapper) -> None:
+    def _join_wrappers(self) -> None:
         """Only a wrapper that is wholly new, and replaces nothing, is unwrapped."""
-        own_lines = wrapper.own_lines
-        if not self._added.issuperset(own_lines):
-            return
-        leaders = {self._sets.leader((NEW, line)) for line in own_lines}
-        if any(self._sets.leader((OLD, line)) in leaders for line in self._deleted_near(own_lines)):
-            return
-        self._sets.join_lines(new=own_lines)
-        self._unwrapped.update(dict.fromkeys(own_lines, wrapper))
-
-    def _deleted_near(self, lines: list[int]) -> Iterable[int]:
-        for hunk in self._hunks:
-            if hunk.new.start <= lines[-1] and lines[0] < hunk.new.stop:
-                yield from filter(self._old.is_code, hunk.old)
+        leader = self._sets.leader
+        edits = {leader((OLD, line)) for line in self._deleted if self._old.is_code(line)}
+        for wrapper in self._wrappers:
+            lines = wrapper.own_lines
+            if all(line in self._added and leader((NEW, line)) not in edits for line in lines):
+                self._sets.join_lines(new=lines)
+                self._unwrapped.update(dict.fromkeys(lines, wrapper))
 
     def _join_prose(self, hunk: Hunk) -> None:
         new, sets = self._new, self._sets

@@ -124,40 +124,27 @@ def _emptied(
     header: Piece, blocks: list[Block], clauses: list[Piece], new: Outline
 ) -> Iterator[Need]:
     """`header` opens all the `blocks`. It goes by itself only if it takes no other code along."""
-    adders = header.file.adders
-    contents = []
-    for block in blocks:
-        pieces = [adders.get(start) for start in block.starts]
-        if all(piece and piece.is_an_insertion for piece in pieces):
-            contents.append(numbers(piece for piece in pieces if piece))
-    for inside in contents:
-        objection = f"It would leave the block under `{header.summary}` empty."
+    contents = {block: _inserted_contents(header.file, block) for block in blocks}
+    objection = f"It would leave the block under `{header.summary}` empty."
+    for inside in filter(None, contents.values()):
         yield leaves_with(inside, [header.number])._replace(objection=objection)
-    if header.unwraps:
-        going = [block for block in blocks if block.starts[0] not in header.unwraps]
-        starts = [start for block in going for start in block.starts if start in adders]
-        if starts:
-            yield leaves_with(numbers(adders[start] for start in starts), [header.number])
-    last_line = blocks[-1].last_line
-    if any(line > last_line and is_telling(new.text[line]) for line in header.added):
+    if any(line > blocks[-1].last_line and is_telling(new.text[line]) for line in header.added):
         return  # The block is only a detail of its statement, as a callback may be.
-    if len(contents) == len(blocks):
-        everything = numbers(clauses).union(*contents) - {header.number}
-        if everything:
-            yield leaves_with(everything, [header.number])
-    if contents and _only_handlers_follow(header, blocks, new):
-        yield leaves_with(numbers(adders[start] for start in blocks[0].starts), [header.number])
+    # A `try` is of no use without its body, nor without its handlers.
+    body = [block for block in blocks if block.starts[0] in header.unwraps]
+    others = [block for block in blocks if block not in body]
+    for group in (body, others):
+        if group and all(contents[block] for block in group):
+            inside = numbers(clauses).union(*(contents[block] for block in group))
+            yield leaves_with(inside - {header.number}, [header.number])
 
 
-def _only_handlers_follow(header: Piece, blocks: list[Block], new: Outline) -> bool:
-    """Whether it is a `try` that has nothing left to do once its first block is empty."""
-    adders = header.file.adders
-    if not all(start in adders and adders[start].is_an_insertion for start in blocks[0].starts):
-        return False
-    clauses = [block.node.parent() for block in blocks[1:]]
-    return bool(clauses) and all(
-        clause and clause.kind() in new.language.handlers for clause in clauses
-    )
+def _inserted_contents(file: CutFile, block: Block) -> frozenset[int]:
+    """The pieces of its statements; or none, if something would be left without them."""
+    pieces = [file.adders.get(start) for start in block.starts]
+    if all(piece and piece.is_an_insertion for piece in pieces):
+        return numbers(filter(None, pieces))
+    return frozenset()
 
 
 def _rewrites(file: CutFile, loose: Collection[Piece]) -> Iterator[Need]:

@@ -1,7 +1,8 @@
-"""Finding the `try` and `if` statements that are picked without their body.
+"""Finding the `try` and `if` statements that can go without their body.
 
 Such a statement is unwrapped: its own lines go, with its handlers and other branches, and the
-body moves out to take its place.
+body moves out to take its place. A `try` always can be. An `if` is mostly there for the sake of
+its body, so it is unwrapped only where someone has picked it and left the body out.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from git_trim.change.model import LineRange
 from git_trim.change.picked import is_telling
+from git_trim.git.store import Hunk
 from git_trim.languages.nodes import line_range
 from git_trim.languages.outline import Outline, Statement
 
@@ -27,61 +29,53 @@ class _Branch(NamedTuple):
     is_handler: bool
 
 
-def find_wrappers(new: Outline, ranges: Sequence[LineRange]) -> list[Wrapper]:
-    spans = [range(first - 1, min(last, len(new.text))) for _, first, last in ranges]
+def find_wrappers(
+    new: Outline, hunks: Sequence[Hunk], ranges: Sequence[LineRange]
+) -> list[Wrapper]:
+    spans = [range(max(first - 1, 0), min(last, len(new.text))) for _, first, last in ranges]
     picked = {line for span in spans for line in span}
     candidates: dict[Statement, None] = {}
     for span in spans:
-        for statement in _wrappers_cut_by(new, span):
+        candidates.update(dict.fromkeys(_wrappers_cut_by(new, span)))
+    for line in (line for hunk in hunks for line in hunk.new):
+        statement = new.statement_starting(line)
+        if statement and statement.is_compound and statement.kind in new.language.tries:
             candidates[statement] = None
     found = [_unwrap(new, statement, picked) for statement in candidates]
     return [wrapper for wrapper in found if wrapper]
 
 
 def _wrappers_cut_by(new: Outline, span: range) -> Iterator[Statement]:
-    """Those that have a line or a statement of their own in `span`, but not all their lines."""
-    owners = dict.fromkeys(new.owners[line] for line in span if line in new.owners)
-    for owner in owners:
-        for statement in (owner, owner.parent):
-            if statement and statement.kind in new.language.wrappers:
-                if statement.lines[0] not in span or statement.lines[-1] not in span:
-                    yield statement
+    """Each `if` that starts in `span` and ends after it."""
+    for line in span:
+        statement = new.statement_starting(line)
+        if statement and statement.lines[-1] not in span and statement.kind in new.language.ifs:
+            yield statement
 
 
 def _unwrap(new: Outline, statement: Statement, picked: Set[int]) -> Wrapper | None:
     own_lines, branches = _branches(new, statement)
-
-    def is_picked(branch: _Branch) -> bool:
-        return all(line in picked for line in branch.contents if _is_telling_code(new, line))
-
-    handlers = [branch for branch in branches if branch.is_handler]
-    others = [branch for branch in branches if not branch.is_handler]
-    # A `try` has no use without a handler or a `finally`.
-    loses_its_handlers = all(branch.header in picked or is_picked(branch) for branch in handlers)
-    if statement.lines.start not in picked:
-        if not handlers or len(others) != 1 or not loses_its_handlers:
+    staying = [branch for branch in branches if not branch.is_handler]
+    if statement.kind in new.language.ifs:
+        unpicked = [branch for branch in staying if not _is_picked(new, branch, picked)]
+        staying = (unpicked or staying)[:1]
+        if statement.lines.start in new.names.by_line:
+            return None  # What its header binds, the body may need.
+        if staying and _leaves_code_unreachable(new, statement, staying[0], picked):
             return None
-    if handlers or "try" in statement.kind:
-        staying = others
-    else:
-        staying = [branch for branch in others if not is_picked(branch)][:1] or others[:1]
-    # What its header binds, the body may need.
-    if not staying or statement.lines.start in new.names.by_line:
-        return None
     body: dict[int, int] = {}
     for branch in staying:
-        code = [line for line in branch.contents if new.is_code(line)]
-        if not code or _leaves_code_unreachable(new, statement, code, picked):
-            return None
+        code = [line for line in branch.contents if new.is_code(line)] or branch.contents
         depth = max(new.indent(code[0]) - new.indent(statement.lines.start), 0)
         for line in branch.contents:
             is_text = line in new.string_lines and line not in new.docstrings
             body[line] = 0 if is_text else depth
-    return Wrapper(own_lines, body)
+    return Wrapper(own_lines, body) if body else None
 
 
-def _is_telling_code(new: Outline, line: int) -> bool:
-    return new.is_code(line) and is_telling(new.text[line])
+def _is_picked(new: Outline, branch: _Branch, picked: Set[int]) -> bool:
+    code = filter(new.is_code, branch.contents)
+    return all(line in picked for line in code if is_telling(new.text[line]))
 
 
 def _branches(new: Outline, statement: Statement) -> tuple[list[int], list[_Branch]]:
@@ -110,9 +104,10 @@ def _branches(new: Outline, statement: Statement) -> tuple[list[int], list[_Bran
 
 
 def _leaves_code_unreachable(
-    new: Outline, statement: Statement, code: list[int], picked: Set[int]
+    new: Outline, statement: Statement, branch: _Branch, picked: Set[int]
 ) -> bool:
     """As for a guard: without its `if`, a `return` would skip all that follows."""
+    code = [line for line in branch.contents if new.is_code(line)]
     last = [line for line in code if new.indent(line) == new.indent(code[0])]
     jumps = [line for line in last if line not in picked and new.language.is_jump(new.text[line])]
     if not jumps or not statement.block:

@@ -66,7 +66,8 @@ class Language:
     #: Kinds that belong to the statement after them.
     attributes = words("")
     #: Statements that can be taken from around their body.
-    wrappers = words("if_statement try_statement")
+    ifs = words("if_statement")
+    tries = words("try_statement")
     #: Clauses whose body runs only after an error, so that it goes with its `try`.
     handlers = words("catch_clause")
     #: Kinds that can each go from their parent, though no comma sets them apart.
@@ -105,6 +106,8 @@ class Language:
     #: Whether assigning is what makes a local, so that it may be missing on another branch.
     assignment_declares = False
     unused_locals_fail = False
+    #: Whether a method reaches the members of its class by their bare names.
+    has_implicit_this = False
     #: Whether a file sees other files' names with no import that names the file.
     shares_names = False
     #: Whether it sees those of its own folder.

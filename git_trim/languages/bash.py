@@ -13,8 +13,6 @@ class Bash(Language):
         "case_item"
     )
     clauses = words("elif_clause else_clause")
-    wrappers = words("if_statement")
-    handlers = words("")
     lists = words("array")
     strings = words("string raw_string heredoc_body")
     jumps = words("return exit break continue")

@@ -63,8 +63,6 @@ class C(Language):
         "translation_unit compound_statement declaration_list field_declaration_list "
         "case_statement preproc_if preproc_ifdef preproc_else"
     )
-    wrappers = words("if_statement")
-    handlers = words("")
     lists = words("concatenated_string")
     imports = words("preproc_include")
     jumps = words("return break continue goto exit abort")

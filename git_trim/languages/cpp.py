@@ -8,8 +8,6 @@ class Cpp(C):
     name = "cpp"
     extensions = words(".cc .cpp .cxx .hh .hpp .hxx")
 
-    wrappers = words("if_statement try_statement")
-    handlers = words("catch_clause")
     strings = words("string_literal raw_string_literal")
     jumps = C.jumps | words("throw co_return")
 
@@ -17,3 +15,4 @@ class Cpp(C):
     classes = words("class_specifier struct_specifier")
     binders = C.binders | binders(definitions="class_specifier.name")
     not_patterns = words("qualified_identifier")
+    has_implicit_this = True

@@ -27,5 +27,6 @@ class CSharp(Language):
         parameters="parameter.name foreach_statement.left catch_declaration.name "
         "declaration_pattern.name declaration_expression.name",
     )
+    has_implicit_this = True
     shares_names = True
     contracts = (words("Equals GetHashCode CompareTo"),)

@@ -24,8 +24,6 @@ class Go(Language):
 
     blocks = words("source_file block statement_list field_declaration_list import_spec_list")
     bare_blocks = words("statement_list")
-    wrappers = words("if_statement")
-    handlers = words("")
     entries = words(
         "const_spec var_spec type_spec method_elem expression_case type_case default_case "
         "communication_case"

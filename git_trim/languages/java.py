@@ -26,5 +26,6 @@ class Java(Language):
         "enum_declaration.name record_declaration.name",
         parameters="formal_parameter.name enhanced_for_statement.name catch_formal_parameter.name",
     )
+    has_implicit_this = True
     shares_names = True
     contracts = (words("equals hashCode compareTo"),)

@@ -18,7 +18,8 @@ class Kotlin(Language):
 
     blocks = words("source_file statements class_body import_list")
     bare_blocks = words("statements import_list")
-    wrappers = words("if_expression try_expression")
+    ifs = words("if_expression")
+    tries = words("try_expression")
     handlers = words("catch_block")
     entries = words("annotation when_entry")
 
@@ -33,6 +34,7 @@ class Kotlin(Language):
         definitions="function_declaration class_declaration object_declaration type_alias",
         parameters="parameter class_parameter for_statement catch_block lambda_parameters",
     )
+    has_implicit_this = True
     shares_names = True
     contracts = (words("equals hashCode compareTo"),)
 

@@ -11,7 +11,8 @@ class Ruby(Language):
     blocks = words("program body_statement block_body then else do begin ensure")
     bare_blocks = words("body_statement block_body then do")
     clauses = words("ensure")
-    wrappers = words("if unless begin")
+    ifs = words("if unless")
+    tries = words("begin")
     handlers = words("rescue")
     entries = words("when in_clause")
     strings = words("string heredoc_body")
@@ -33,5 +34,6 @@ class Ruby(Language):
     texts_with_names = words("simple_symbol")
 
     assignment_declares = True
+    has_implicit_this = True
     shares_names = True
     contracts = (words("== eql? hash"),)

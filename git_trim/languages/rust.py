@@ -20,8 +20,7 @@ class Rust(Language):
 
     blocks = words("source_file block declaration_list field_declaration_list match_block")
     attributes = words("attribute_item")
-    wrappers = words("if_expression")
-    handlers = words("")
+    ifs = words("if_expression")
     entries = attributes
     imports = words("use_declaration")
     strings = words("string_literal raw_string_literal")

@@ -5,6 +5,7 @@ import pytest
 from change.picking import choose, cut, drop, expected
 from git_trim.branch import open_branch
 from git_trim.change.choices import grow_choice
+from git_trim.change.content import content_without
 from git_trim.change.cutting import cut_change
 from git_trim.change.model import LineRange
 from git_trim.git.repository import Repository
@@ -252,6 +253,14 @@ TAKEN = {
         !} else {
         *  c();
         +}
+    """},
+    "a try goes with its body": {"a.py": """
+        .def f():
+        !    try:
+        *        log()
+        !    except OSError:
+        !        pass
+        .    return 1
     """},
     "one handler of two": {"a.py": """
         +try:
@@ -525,6 +534,14 @@ def test_code_goes_with_its_test_if_both_are_named():
         "test_a.py": "!from a import check_header\n.x = 1\n*def test_it():\n*    check_header()",
     }
     assert drop(files) == (expected(files), [])
+
+
+def test_the_piece_of_a_try_leaves_its_body():
+    change = cut({"a.py": "+try:\n+    one()\n+except OSError:\n+    pass"})
+    choice = grow_choice(change, change.pieces[:1])
+    assert content_without(change.files[0], set(choice.pieces)) == b"one()\n"
+    # A search has not read the body, so it takes all or nothing.
+    assert change.search_needs((), "piece").close(frozenset(), [0]) == {0, 1, 2}
 
 
 def test_what_is_kept_never_goes():

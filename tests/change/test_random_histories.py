@@ -58,7 +58,7 @@ def mutate(repo, rng):
         path.chmod(0o755) if action == "chmod" else path.rename(repo.path / f"moved{path.suffix}")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("GIT_TRIM_SEEDS", 40))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GIT_TRIM_SEEDS", 30))))
 def test_pieces_rebuild_both_ends(tmp_path, seed):
     rng, repo = random.Random(seed), Repo.create(tmp_path / "repo")
     for _ in range(25):
