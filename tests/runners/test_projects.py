@@ -82,7 +82,13 @@ def test_each_project_that_the_change_touches_gets_its_command(repo):
     ]
 
 
-PATHS = {"main.go", "page.html", "web/a.ts", "web/a.css", "libs/x/a.py", "tool.py"}
+def test_make_is_not_added_for_a_stray_file(repo):
+    repo.write({**PYTEST, "Makefile": "test:\n"})
+    assert detect_projects(repo.path, "", ["a.py", "docs/a.js"]) == [("", "python -m pytest")]
+    assert detect_projects(repo.path, "", ["src/a.c"]) == [("", "make test")]
+
+
+PATHS = {"run.sh", "main.go", "page.html", "web/a.ts", "web/a.css", "libs/x/a.py", "tool.py"}
 
 
 @pytest.mark.parametrize(
@@ -94,7 +100,10 @@ PATHS = {"main.go", "page.html", "web/a.ts", "web/a.css", "libs/x/a.py", "tool.p
         ("", "python runtests.py", {"libs/x/a.py", "tool.py", "page.html"}),
         ("", "cd web && npm test", {"web/a.ts", "web/a.css"}),
         ("", "npm --prefix web test && go test", {"web/a.ts", "web/a.css", "main.go", "page.html"}),
+        ("", "go vet ./... && golangci-lint run && go test ./...", {"main.go", "page.html"}),
+        ("", "go run ./check", {"main.go", "page.html"}),
         ("", "make test", PATHS),
+        ("", "cc a.c && ./a.out", PATHS),
         ("web", "sh check.sh", {"web/a.ts", "web/a.css"}),
         ("", "", PATHS),
     ],

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from git_trim.environment import Coverage
     from git_trim.testing.runners.launch import Launch
 
+#: Many languages' tools can build a little C, but most C is built by make.
+C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp")
+
 
 class Tally(NamedTuple):
     """What became of the tests. Some runners name only the failures, so there are counts too."""
@@ -80,6 +83,10 @@ class Runner:
     def detect(self, folder: Path, portable: bool) -> str | None:
         """The command that tests the project here. A `portable` one names no absolute path."""
         return None
+
+    def is_usual_for(self, suffix: str) -> bool:
+        """Whether a change to such a file should make detection choose it."""
+        return suffix in self.suffixes and suffix not in C_SUFFIXES
 
     def is_workspace(self, folder: Path) -> bool:
         """Whether this folder's command also tests the projects below it."""

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from git_trim.shell import Word
-from git_trim.testing.runners.base import Call, Runner, Tally, text_of, total
+from git_trim.testing.runners.base import C_SUFFIXES, Call, Runner, Tally, text_of, total
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -26,7 +26,7 @@ _RUST_PATH = r"[\w:]+"
 class Cargo(Runner):
     name = "cargo"
     commands: Sequence[str] = ("cargo test", "cargo t")
-    suffixes = (".rs", ".c", ".h")
+    suffixes = (".rs", *C_SUFFIXES)
     manifests = ("Cargo.toml",)
     build_tools = ("cargo",)
     build_noise = (

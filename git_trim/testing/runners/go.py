@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from git_trim.shell import Word, program_name
-from git_trim.testing.runners.base import Call, Runner, Tally, text_of
+from git_trim.testing.runners.base import C_SUFFIXES, Call, Runner, Tally, text_of
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -31,7 +31,7 @@ _NOT_THE_PROJECTS = ("vendor", "node_modules", "testdata")
 class Go(Runner):
     name = "go"
     commands = ("go test", "gotestsum")
-    suffixes = (".go", ".s", ".c", ".h")
+    suffixes = (".go", ".s", *C_SUFFIXES)
     manifests = ("go.mod", "go.work")
     selects_tests = True
 

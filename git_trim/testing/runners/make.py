@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from git_trim.shell import program_name
-from git_trim.testing.runners.base import Runner, is_test_task, operands, text_of
+from git_trim.testing.runners.base import C_SUFFIXES, Runner, is_test_task, operands, text_of
 from git_trim.testing.runners.consent import ACTS
 
 if TYPE_CHECKING:
@@ -46,6 +46,9 @@ class Make(Runner):
         # They take any number of tasks, so each must be a test. The rest are `V=1` and `-j 4`.
         tasks = [task for task in tasks if "=" not in task and not task.isdigit()]
         return bool(tasks) and all(_is_a_test(task) for task in tasks)
+
+    def is_usual_for(self, suffix: str) -> bool:
+        return suffix in C_SUFFIXES
 
     def detect(self, folder: Path, portable: bool) -> str | None:
         for name in ("GNUmakefile", "Makefile"):

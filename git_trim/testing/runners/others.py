@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from git_trim.testing.runners.base import Runner, Tally, total, without_interpreter
+from git_trim.testing.runners.base import C_SUFFIXES, Runner, Tally, total, without_interpreter
 
 
 class Named(Runner):
@@ -56,7 +56,7 @@ OTHERS: Sequence[Runner] = (
     Named("dart test, flutter test", ".dart", "pubspec.yaml"),
     Named("zig build test", ".zig .c .h", "build.zig"),
     Named("stack test, cabal test", ".hs"),
-    Named("ctest, meson test", ".c .h .cc .cpp .cxx .hpp .hh"),
+    Named("ctest, meson test", " ".join(C_SUFFIXES)),
     # These may test anything.
     Named("bazel test, bats, prove"),
     Kernel("run_kernel"),

@@ -20,14 +20,9 @@ from git_trim.shell import (
 from git_trim.testing.runners import RUNNERS, call_of, unwrapped
 from git_trim.testing.runners.base import Runner
 
-_SOURCE_SUFFIXES = frozenset(suffix for runner in RUNNERS for suffix in runner.suffixes)
+_SOURCE_SUFFIXES = frozenset(INTERPRETERS).union(*(runner.suffixes for runner in RUNNERS))
 _MANIFESTS = frozenset(name for runner in RUNNERS for name in runner.manifests)
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory", "--project")
-#: These run none of the project's code.
-_PLUMBING = frozenset(
-    "cat cp echo grep head ls mkdir mv printf rm sed set sleep sort source . tail tee touch true "  # noqa: SIM905
-    "wc".split()
-)
 
 
 class Project(NamedTuple):
@@ -43,7 +38,7 @@ def detect_test(folder: Path, changed: Collection[str] = (), portable: bool = Fa
     suffixes = Counter(_suffix(path) for path in changed)
 
     def changed_files(runner: Runner) -> int:
-        return sum(suffixes[suffix] for suffix in runner.suffixes)
+        return sum(count for suffix, count in suffixes.items() if runner.is_usual_for(suffix))
 
     runners = sorted(RUNNERS, key=changed_files, reverse=True)
     return next(filter(None, (runner.detect(folder, portable) for runner in runners)), None)
@@ -63,24 +58,25 @@ def detect_projects(root: Path, start: str, changed: Iterable[str]) -> list[Proj
 
     @cache
     def project_of(directory: str, suffix: str) -> Project | None:
-        runners = [runner for runner in RUNNERS if suffix in runner.suffixes]
-        if suffix not in (".c", ".h"):
-            runners += [runner for runner in RUNNERS if not runner.suffixes]
-        else:  # Many languages build a little C, but most C is built by make.
-            runners = [runner for runner in RUNNERS if not runner.suffixes] + runners
-        folders = _folders_from(directory)
-        for runner in runners:
-            found = [folder for folder in folders if command_in(folder, runner)]
-            # A workspace's tests include those of the projects that depend on this one.
-            workspaces = [folder for folder in found if runner.is_workspace(root / folder)]
+        for runner in RUNNERS:
+            if not runner.is_usual_for(suffix):
+                continue
+            found = [folder for folder in _folders_from(directory) if command_in(folder, runner)]
             if found:
-                folder = start if start and start in found else (workspaces[-1:] or found)[0]
+                folder = _best_folder(root, start, runner, found)
                 return Project(folder, command_in(folder, runner) or "")
         return None
 
-    sources = (path for path in changed if _suffix(path) in _SOURCE_SUFFIXES)
-    counts = Counter(project_of(posixpath.dirname(path), _suffix(path)) for path in sources)
+    counts = Counter(project_of(posixpath.dirname(path), _suffix(path)) for path in changed)
     return [project for project, _ in counts.most_common() if project]
+
+
+def _best_folder(root: Path, start: str, runner: Runner, nearest_first: list[str]) -> str:
+    if start and start in nearest_first:
+        return start
+    # A workspace's tests include those of the projects that depend on the changed one.
+    workspaces = [folder for folder in nearest_first if runner.is_workspace(root / folder)]
+    return workspaces[-1] if workspaces else nearest_first[0]
 
 
 def visible_paths(root: Path, subdirectory: str, line: str, paths: Collection[str]) -> set[str]:
@@ -108,15 +104,22 @@ def visible_paths(root: Path, subdirectory: str, line: str, paths: Collection[st
         return len(nearest) <= len(top) or not manifests_in(nearest).isdisjoint(runner.manifests)
 
     commands = simple_commands(line, locate(START, subdirectory))
-    commands = [command for command in commands if command.program not in _PLUMBING]
     if not commands:
         return set(paths)
     visible: set[str] = set()
-    for command in commands:
+    # Beside a command that is known to run code, `echo` or a linter adds nothing.
+    for command in list(filter(_runs_code, commands)) or commands:
         runner = _language_of(command)
         top = top_of(_directory_of(command), runner.manifests if runner else _MANIFESTS)
         visible.update(path for path in paths if is_visible(path, top, runner))
     return visible
+
+
+def _runs_code(command: SimpleCommand) -> bool:
+    program = _program_of(command)
+    is_a_script = program.startswith("./") or _suffix(program) in INTERPRETERS
+    is_a_build_tool = any(program in runner.build_tools for runner in RUNNERS)
+    return bool(call_of(command) or interpreter_of(program)) or is_a_script or is_a_build_tool
 
 
 def _language_of(command: SimpleCommand) -> Runner | None:
@@ -124,11 +127,19 @@ def _language_of(command: SimpleCommand) -> Runner | None:
     call = call_of(command)
     if call and call.runner.suffixes:
         return call.runner
-    if not command.words:
-        return None
-    interpreter = interpreter_of(command.words[unwrapped(command.words)])
+    program = _program_of(command)
+    interpreter = interpreter_of(program)
     suffixes = {suffix for suffix in INTERPRETERS if INTERPRETERS[suffix] == interpreter}
-    return next((runner for runner in RUNNERS if suffixes.intersection(runner.suffixes)), None)
+    suffixes.add(_suffix(program))
+    for runner in RUNNERS:
+        programs = {*runner.build_tools, *(one.split()[0] for one in runner.commands)}
+        if runner.suffixes and (program in programs or suffixes.intersection(runner.suffixes)):
+            return runner
+    return None
+
+
+def _program_of(command: SimpleCommand) -> str:
+    return command.words[unwrapped(command.words)] if command.words else ""
 
 
 def _directory_of(command: SimpleCommand) -> str:
