@@ -133,7 +133,8 @@ def _language_of(command: SimpleCommand) -> Runner | None:
     suffixes.add(_suffix(program))
     for runner in RUNNERS:
         programs = {*runner.build_tools, *(one.split()[0] for one in runner.commands)}
-        if runner.suffixes and (program in programs or suffixes.intersection(runner.suffixes)):
+        is_its_tool = program in programs or command.program in programs
+        if runner.suffixes and (is_its_tool or suffixes.intersection(runner.suffixes)):
             return runner
     return None
 
