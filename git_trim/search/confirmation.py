@@ -66,24 +66,20 @@ def _final_check(call: Call, judge: PieceJudge, removed: Pieces, repeats: bool) 
     tester, candidates = call.tester, call.candidates
     scripts = call.plan.scratch_checks
     missing = candidates.borrowed_paths - {one.path for one in scripts if one.number not in removed}
-    own, borrowing = [], []
-    for check in tester.on_tip:
-        if named_paths(check.line, call.suite.subdirectory) & missing:
-            borrowing.append(check)
-        else:
-            own.append(check)
+    checks = list(tester.on_tip)
+    own = [one for one in checks if not named_paths(one.line, call.suite.subdirectory) & missing]
     searched = removed - numbers(scripts)
     with_scripts = judge.trial(searched)
     allowances = with_scripts.allowances
     allowances = allowances._replace(tests={*allowances.tests, *candidates.borrowed_modules})
     failure = tester.confirm(Trial(candidates.exactly(candidates.tree(removed)), allowances), own)
-    if searched and not failure:
-        failure = tester.confirm(with_scripts, borrowing)
+    if searched and own != checks and not failure:
+        failure = tester.confirm(with_scripts, checks)
     if repeats:
         affordable = int(_REPEAT_SECONDS / max(tester.suite_seconds, 0.01))
         with suppress(OutOfBudget):
             for _ in range(min(max(affordable, 1), _MOST_REPEATS)):
-                failure = failure or tester.confirm(with_scripts, list(tester.on_tip), fresh=False)
+                failure = failure or tester.confirm(with_scripts, checks, fresh=False)
     return failure
 
 

@@ -121,11 +121,10 @@ class Tester:
         return self._finish(trial, seen)
 
     def confirm(self, trial: Trial, checks: Sequence[Check], fresh: bool = True) -> Failure | None:
-        """Run it alone, in full and without the cache. Flakiness shows here if anywhere."""
+        """Run just these checks: alone, in full and uncached. Flakiness shows here if anywhere."""
         if not checks or (fresh and trial.candidate.tree in self._confirmed and not self._is_flaky):
             return None
-        needed = self._baseline.with_prerequisites(checks)
-        commands = [(check, self._baseline.command(check, fresh=True)) for check in needed]
+        commands = [(check, self._baseline.command(check, fresh=True)) for check in checks]
         first = None
         for _ in range(1 + _RETRIES):
             seen = self._pool.run(Run(trial.candidate, commands, alone=True, fresh=fresh))

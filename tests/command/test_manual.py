@@ -42,7 +42,7 @@ def test_the_readmes_first_command_installs_and_trims_the_example(source):
     bare = {"PATH": f"{python}:{Path(shutil.which('git')).parent}:{os.defpath}"}
     done = source.run("sh", "-ec", blocks("README.md", "sh")[0], env=bare, timeout=900)
     assert done.returncode == 0, done.stderr
-    assert re.search(r"abandoned.*scratch.*dead.*debug.*untested", done.stdout, re.DOTALL)
+    assert re.search(r"To remove.*abandoned.*Suggested.*Lacks a test", done.stdout, re.DOTALL)
 
 
 def test_it_installs_from_a_git_url_with_its_plugins_and_man_page(source, tmp_path):
@@ -70,6 +70,37 @@ def test_the_readmes_everyday_commands(example, tmp_path):
 def test_the_api_examples(example, code):
     done = example.run(sys.executable, "-c", code)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_tutorial(tmp_path):
+    done = Repo(tmp_path).run("sh", "-ec", "".join(blocks("docs/tutorial.md", "sh")), timeout=600)
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"cart.py:29\b.*fails\s+\S*test_a_coupon", done.stdout, re.DOTALL)
+    assert "The hook stopped the commit." in done.stdout
+    cart = Repo(tmp_path / "cart")
+    assert cart.git("log", "--reverse", "--format=%s", "main..HEAD").splitlines() == [
+        "Accept coupons",
+        "Debug the failing test",
+        "Take a coupon as a percentage",
+        "Refuse negative quantities",
+        "Keep the coupon script",
+    ]
+    assert not re.search("DEBUG|math|Changed|int\\(cents", cart.git("log", "-p", "main..HEAD"))
+    assert cart.git("status", "--porcelain") == ""
+
+
+def test_the_rule_of_the_architecture_page_works_as_a_plugin(example, tmp_path):
+    plugin = Repo(tmp_path / "plugin")
+    plugin.write(
+        {
+            "drafts.py": blocks("docs/architecture.md", "python")[0],
+            "drafts-1.dist-info/METADATA": "Name: drafts\nVersion: 1\n",
+            "drafts-1.dist-info/entry_points.txt": "[git_trim]\ndrafts = drafts\n",
+        }
+    )
+    example.commit({"plan.draft": "Ideas\n"})
+    document = example.trim("--env", "dry-run", env={"PYTHONPATH": str(plugin.path)})
+    assert "draft" in [finding["rule"] for finding in document["findings"]]
 
 
 def test_the_settings_example_is_read(example):

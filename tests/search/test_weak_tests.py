@@ -153,3 +153,10 @@ def test_what_a_commit_announces_stays(repo, message, files):
     repo.commit({"calc.py": FIXED})
     repo.commit(files, message)
     assert repo.trim()["status"] == "clean"
+
+
+def test_a_scratch_script_that_leaves_files_is_not_run_where_it_has_gone(project):
+    project.commit({"repro.py": PRINTS + "open('out.txt', 'w')\n"})
+    project.commit({"calc.py": FIXED + GUARD.format("")})
+    document = project.trim("--test", PYTEST, test="python repro.py")
+    assert result(project, document, "repro.py") is None
