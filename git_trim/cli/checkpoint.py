@@ -25,7 +25,9 @@ _OPTIONS = {
     "fetch": ("", "Fetch the notes of REMOTE, or of origin."),
     "agent-event": ("", "Read an agent's hook event from stdin; installed hooks call this."),
 }
-_MODES = ("start", "forget", "note", "push", "fetch", "agent-event")
+_SHARING = {"note", "push", "fetch"}  # Only these take an operand.
+_MODES = {"start", "forget", "agent-event", *_SHARING}
+_SHORT = {"-h": "help", "-m": "message"}
 _NEEDS = {"status": "test", "with-scripts": "note"}
 
 
@@ -34,30 +36,25 @@ def command(args: list[str], prog_name: str) -> None:
     if args[:1] == ["--agent-event"]:  # Whatever follows: a usage error would block the agent.
         from git_trim.hooks.agents.recording import answer_hook
 
-        return answer_hook(with_feedback="--feedback" in args)
+        answer_hook(with_feedback="--feedback" in args)
+        return
     options, operand = _parse(args) if args else ({}, None)
     if "help" in options:
         click_command()(["--help"], prog_name=prog_name)
-    elif options.keys() & {"note", "push", "fetch"}:
+    elif options.keys() & _SHARING:
         print(_share(options, operand))
     else:
         print(_record(options))
-    return None
 
 
 def click_command() -> click.Command:
     """For the help text, the man page and completion."""
     import click
 
-    parameters: list[click.Parameter] = [
-        click.Option(
-            [f"--{name}", *["-m"] * (name == "message")],
-            is_flag=not value,
-            metavar=value or None,
-            help=text,
-        )
-        for name, (value, text) in _OPTIONS.items()
-    ]
+    parameters: list[click.Parameter] = []
+    for name, (value, text) in _OPTIONS.items():
+        flags = [f"--{name}", *(short for short in _SHORT if _SHORT[short] == name)]
+        parameters.append(click.Option(flags, is_flag=not value, metavar=value or None, help=text))
     return click.Command(
         "checkpoint",
         {"help_option_names": ["-h", "--help"]},
@@ -69,30 +66,35 @@ def click_command() -> click.Command:
 def _parse(args: list[str]) -> tuple[dict[str, str], str | None]:
     import getopt
 
-    names = [name + "=" * bool(value) for name, (value, _) in _OPTIONS.items()]
+    names = [f"{name}=" if value else name for name, (value, _) in _OPTIONS.items()]
     try:
         pairs, operands = getopt.gnu_getopt(args, "hm:", [*names, "help"])
     except getopt.GetoptError as error:
         raise _usage(f"{error.msg[:1].upper()}{error.msg[1:]}.") from None
-    options = {{"-h": "help", "-m": "message"}.get(flag, flag[2:]): text for flag, text in pairs}
+    options = {_SHORT.get(flag, flag[2:]): text for flag, text in pairs}
+    _check(options)
+    if len(options) < len(pairs):
+        raise _usage("An option is given twice.")
+    operand = operands.pop(0) if operands and options.keys() & _SHARING else None
+    if operands:
+        raise _usage(f"Unexpected argument {operands[0]!r}.")
+    return options, operand
+
+
+def _check(options: dict[str, str]) -> None:
     modes = [name for name in options if name in _MODES]
-    modes += [name for name in options if name in ("message", "test")][:1]
+    modes += [name for name in options if name in ("message", "test")][:1]  # These two are one.
     if len(modes) > 1:
         raise _usage(f"--{modes[0]} and --{modes[1]} do not go together.")
     if "agent-event" in options:
         raise _usage("--agent-event must be spelled out.")
-    if len(options) < len(pairs):
-        raise _usage("An option is given twice.")
     for name, needed in _NEEDS.items():
         if name in options and needed not in options:
             raise _usage(f"--{name} needs --{needed}.")
-    if not options.get("status", "0").isdecimal():
+    if "status" in options and not options["status"].isdecimal():
         raise _usage(f"--status takes an exit status, not {options['status']!r}.")
-    if not options.get("test", "none").strip():
+    if "test" in options and not options["test"].strip():
         raise _usage("--test needs a command.")
-    if extra := operands[bool(options.keys() & {"note", "push", "fetch"}) :]:
-        raise _usage(f"Unexpected argument {extra[0]!r}.")
-    return options, next(iter(operands), None)
 
 
 def _usage(cause: str) -> TrimError:
@@ -141,7 +143,7 @@ def _run(test: str) -> tuple[int, str]:
             sys.stdout.buffer.write(chunk)
             sys.stdout.buffer.flush()
             output += chunk
-            del output[1 << 16 : -(1 << 16)]
+            del output[1 << 16 : -(1 << 16)]  # The outcome is never in the middle.
     return run.returncode, output.decode(errors="replace")
 
 

@@ -31,7 +31,9 @@ def command(
     """Print the steps, the checks and the lines that no step explains. Run nothing."""
     if staged and worktree:
         raise click.UsageError("Give --staged or --worktree, not both.")
-    source = Source.STAGED if staged else Source.WORKTREE if worktree else Source.COMMITS
+    source = Source.COMMITS
+    if staged or worktree:
+        source = Source.STAGED if staged else Source.WORKTREE
     if log and revisions is None and source is Source.COMMITS:
         account = _account_of_log(log)
     else:

@@ -28,28 +28,23 @@ def read(log: LogFile) -> Iterator[Event]:
             f"{log.path} holds several runs, one a line.",
             "Save the line of the run to trim as a file of its own.",
         )
-    actions: dict[str, Record] = {}
     directory = ""
-    for event in _events(log):
-        if "action" in event:
-            actions[_key(event["id"])] = event
-            continue
-        cause = event["cause"] if "cause" in event else event["action_id"]
-        if (action := actions.pop(_key(cause), None)) is None:
-            continue
-        is_v1 = "kind" in action
-        given = action["action"] if is_v1 else action["args"]
-        tool = given["kind"].text if is_v1 else action["action"].text
-        answer = event["observation"] if is_v1 else event
+    for action, event in _answered_actions(log):
+        if "kind" in action:  # Version 1.
+            given, answer = action["action"], event["observation"]
+            tool = given["kind"].text
+        else:
+            given, answer = action["args"], event
+            tool = action["action"].text
         text = (answer["content"] or answer["output"]).text
         if tool in ("run", "TerminalAction", "ExecuteBashAction"):
             metadata = answer["metadata"] or answer["extras"]["metadata"] or answer["extras"]
             directory = directory or metadata["working_dir"].text
             status = metadata["exit_code"].number
+            if status == -1:  # It is still running.
+                status = None
             command = "" if given["is_input"].parsed else given["command"].text
-            yield ShellCall(
-                command, None if status == -1 else status, text, directory, bool(metadata)
-            )
+            yield ShellCall(command, status, text, directory, ran=bool(metadata))
             directory = metadata["working_dir"].text or directory
         elif edits := _edits(tool, given, answer):
             failed = answer["is_error"] or answer["error"] or text.startswith("ERROR:")
@@ -57,6 +52,16 @@ def read(log: LogFile) -> Iterator[Event]:
             yield EditCall(edits, not (failed or refused), directory)
     for run in log.head[:1]:
         yield Submission(run["test_result"]["git_patch"].text)
+
+
+def _answered_actions(log: LogFile) -> Iterator[tuple[Record, Record]]:
+    actions: dict[str, Record] = {}
+    for event in _events(log):
+        cause = _key(event["cause"] if "cause" in event else event["action_id"])
+        if "action" in event:
+            actions[_key(event["id"])] = event
+        elif cause in actions:
+            yield actions.pop(cause), event
 
 
 def _key(event_id: Record) -> str:
@@ -77,12 +82,11 @@ def _edits(tool: str, given: Record, answer: Record) -> tuple[TextEdit, ...]:
 
 def _events(log: LogFile) -> Iterable[Record]:
     if not log.path.is_dir():
-        nested = (run["history"] or run["events"] for run in log.head[:1])
-        return next(nested, None) or log.records()
+        run = log.head[0] if log.head else Record()
+        return run["history"] or run["events"] or log.records()
     folder = log.path / "events" if (log.path / "events").is_dir() else log.path
-    numbered = (
-        (int(found[1]), path)
-        for path in folder.glob("*.json")
-        if (found := re.match(r"(?:event-)?([0-9]+)", path.name))
-    )
-    return (LogFile(path).first for _, path in sorted(numbered))
+    numbered = []
+    for path in folder.glob("*.json"):
+        if found := re.match(r"(?:event-)?([0-9]+)", path.name):
+            numbered.append((int(found[1]), path))
+    return (log.part(path).first for _, path in sorted(numbered))

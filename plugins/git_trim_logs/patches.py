@@ -27,13 +27,13 @@ def read(log: LogFile) -> Iterator[Event]:
 
 def _start_alike(earlier: str, later: str) -> bool:
     """Two patches that start from the same version of a file were both made against the base."""
+    return bool(set(_starts(earlier)) & set(_starts(later)))
 
-    def starts(diff: str) -> set[tuple[str, str]]:
-        pattern = r"^index (\w+)\.\.|^(new file|--- /dev/null)"
-        found = ((p.path, re.search(pattern, p.text, re.MULTILINE)) for p in file_patches(diff))
-        return {(path, start[0] if start else "") for path, start in found if start}
 
-    return bool(starts(earlier) & starts(later))
+def _starts(diff: str) -> Iterator[tuple[str, str]]:
+    for patch in file_patches(diff):
+        if start := re.search(r"(?m)^index \w+\.\.|^new file|^--- /dev/null", patch.text):
+            yield patch.path, start[0]
 
 
 def _files(log: LogFile) -> list[Path]:

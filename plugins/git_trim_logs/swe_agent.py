@@ -48,7 +48,8 @@ def read(log: LogFile) -> Iterator[Event]:
         elif not _OWN_COMMANDS.fullmatch(name):
             yield ShellCall(action, None, answer, directory)
         if "diff" in state and state["diff"].text != diff:
-            yield Snapshot(diff := state["diff"].text)
+            diff = state["diff"].text
+            yield Snapshot(diff)
         directory = state["working_dir"].text or directory
     yield Submission((document["info"] or _final_attempt(document)["info"])["submission"].text)
 
@@ -79,7 +80,8 @@ def _windowed_edit(name: str, action: str, path: str, cursors: str) -> TextEdit:
         return TextEdit(path, new=f"{first or ''}\n", line=_END if after is None else after + 1)
     if second is None:
         return TextEdit(path, new=first or "")
-    return TextEdit(path, first or "", second, everywhere=others[:1] not in ([None], ["False"], []))
+    replaces_all = bool(others) and others[0] not in (None, "False")
+    return TextEdit(path, first or "", second, everywhere=replaces_all)
 
 
 def _split(action: str) -> list[str]:

@@ -7,6 +7,7 @@ own copy may be.
 import json
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,9 @@ class Program:
     def set_up(self):
         pass
 
+    def enter_sandbox(self):
+        """For those that have one: only the working tree and TMPDIR can be written."""
+
     def finish(self, _request):
         return "Finished."
 
@@ -51,6 +55,12 @@ class Program:
 
 class ClaudeCode(Program):
     name, program, log_format = "claude-code", "claude", "claude-code"
+
+    def enter_sandbox(self):
+        if not (shutil.which("bwrap") and shutil.which("socat")):
+            pytest.skip("Claude Code's sandbox needs bubblewrap and socat")
+        sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+        self.save(".claude/settings.json", {"sandbox": sandbox})
 
     def argv(self, prompt):
         return [self.path, "-p", prompt, "--allowedTools=Bash,Edit,Write,Read,EnterWorktree"]

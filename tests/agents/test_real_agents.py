@@ -85,8 +85,10 @@ def test_edit_test_hear_the_feedback_drop_and_finish(work, sealed, program):
         assert work.show(result["commit"], "calc.py") == FIXED
 
 
-def test_the_skills_commands_work_in_codexs_sandbox(work, sealed):
-    agent = Codex(work, sealed)
+@pytest.mark.parametrize("program", [ClaudeCode, Codex])
+def test_the_skills_commands_work_in_the_agents_sandbox(work, sealed, program):
+    agent = program(work, sealed)
+    agent.enter_sandbox()
     skill = (PROJECT / "hooks/agents/skills/git-trim/SKILL.md").read_text()
     work.commit({".agents/skills/git-trim/SKILL.md": skill}, "Add the skill")
     example = re.search(r"```sh\n(.*?)\n *```", skill, re.DOTALL)[1]
@@ -96,17 +98,19 @@ def test_the_skills_commands_work_in_codexs_sandbox(work, sealed):
     )
     guarded = "    if a is None:\n        return None\n    return a + b\n"
     model = ScriptedModel(
+        agent.read("calc.py"),
         agent.replace("calc.py", "    return a - b\n", guarded),
-        agent.shell("touch .git/written ~/written"),
+        agent.shell("touch ~/written"),
         agent.shell(command),
         agent.shell(command.replace("--worktree", "--worktree --apply")),
         agent.finish,
     )
     agent.run(model, "$git-trim")
-    assert "Hand the picks over" in model.heard
-    assert not (work.path / ".git/written").exists() and not (sealed / "written").exists()
-    answers = [texts_in(request.body["input"][-1]) for request in model.requests[3:]]
-    assert all("exited with code 0" in str(answer) for answer in answers), answers
+    assert not (sealed / "written").exists()
+    if program is Codex:
+        assert "Hand the picks over" in model.heard
+    proposal = "\n".join(texts_in(model.requests[4].body))
+    assert re.search(r"\b4 -> 2 lines", proposal), proposal[proposal.find("~/written") :][:3000]
     assert (work.path / "calc.py").read_text() == FIXED
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import signal
@@ -187,3 +188,29 @@ def test_help_and_no_repository(work, tmp_path):
     assert "--with-scripts" in work.cli("checkpoint", "-h").stdout
     done = Repo(tmp_path).cli("checkpoint")
     assert (done.returncode, "no working tree" in done.stderr) == (2, True)
+
+
+def test_a_checkpoint_of_the_first_release_opens_whole_and_is_continued(work, checkpoint):
+    stored = {
+        "number": 7,
+        "time": 2**32,
+        "generation_began": 2**32,
+        "head": work.git("rev-parse", "HEAD"),
+        "session": "s",
+        "event": "test",
+        "by": "agent",
+        "first": False,
+        "title": "Try",
+        "dirty": ["calc.py"],
+        "left_out": ["data/"],
+        "command": "pytest",
+        "passed": False,
+        "failure": "9f2c",
+    }
+    message = f"Checkpoint 7\n\n{json.dumps({'version': 1, **stored})}"
+    commit = work.git("commit-tree", "-m", message, "HEAD^{tree}")
+    work.git("update-ref", "refs/trim/checkpoints/main/current", commit)
+    checkpoint(work, {"new.py": ""})
+    recorder = Recorder(work.path)
+    old, new = read_checkpoints(recorder.git, recorder.current)
+    assert ({name: getattr(old, name) for name in stored}, new.number) == (stored, 8)

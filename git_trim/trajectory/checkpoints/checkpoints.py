@@ -1,1 +1,0 @@
-from git_trim.trajectory.checkpoints.storage import *  # noqa: F403
