@@ -110,7 +110,7 @@ def test_the_skills_commands_work_in_the_agents_sandbox(work, sealed, program):
     if program is Codex:
         assert "Hand the picks over" in model.heard
     proposal = "\n".join(texts_in(model.requests[4].body))
-    assert re.search(r"\b4 -> 2 lines", proposal), proposal[proposal.find("~/written") :][:3000]
+    assert re.search(r"\b4 -> 2 lines", proposal), proposal[proposal.find("~/written") :][:1500]
     assert (work.path / "calc.py").read_text() == FIXED
 
 
