@@ -13,6 +13,7 @@ from git_trim.settings import Settings
 from git_trim.suite import Suite
 
 SIGNED = "wip\n\nCo-authored-by: Claude <noreply@anthropic.com>"
+NO_SUGGESTIONS = {rule.id: "off" for rule in suggestions.RULES}
 OTHER_WORK = {"rate.py": "-RATE = 1\n+RATE = 2"}
 
 
@@ -78,7 +79,7 @@ def found_by(rule, repo, example):
 def findings_in(repo, files, message="wip", commands=(), **settings):
     """The lines that are found beside other work, by strength. `?` marks an added line too."""
     commit_example(repo, Example({**OTHER_WORK, **files}, message=message))
-    settings.setdefault("rules", {rule.id: "off" for rule in suggestions.RULES})
+    settings.setdefault("rules", NO_SUGGESTIONS)
     with planned(repo, commands, **settings) as plan:
         return {
             strength: lines_of(

@@ -87,7 +87,8 @@ id: harmless-definition
 rule:
   any:
     - kind: function_definition
-    - kind: preproc_def
+    # A header's own macros may read a switch or a tag.
+    - {kind: preproc_def, has: {field: value, regex: '^(0x\w+|[2-9]|\d\d+)[UL]*\s*$'}}
     - kind: declaration
       not:
         has:

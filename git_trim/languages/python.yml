@@ -95,7 +95,7 @@ rule:
 id: function
 rule:
   kind: function_definition
-  has: {field: name, pattern: $NAME, not: {regex: '_$'}}
+  has: {field: name, pattern: $NAME, not: {regex: '_$|^_(asdict|replace|make)$'}}  # Libraries look for these.
   not: {inside: {kind: decorated_definition}}
 ---
 id: in-a-function
@@ -128,6 +128,7 @@ rule:
         any:
           - inside: {kind: try_statement, stopBy: end}  # It may probe for a name.
           - {regex: '^_', matches: in-a-function}  # Its author knows that it is unused.
+          - all: [{has: {field: type, kind: type}}, {has: {field: right, kind: identifier}}]  # A check of its type.
     - kind: function_definition
       not: {has: {field: parameters, matches: acts}}
       any:
@@ -138,7 +139,11 @@ rule:
         - inside:
             inside:
               kind: class_definition
-              not: {any: [{has: {field: superclasses, kind: argument_list}}, {has: {field: name, regex: 'Mix[iI]n'}}]}
+              not:
+                any:
+                  - has: {field: superclasses, kind: argument_list}
+                  - has: {field: name, regex: 'Mix[iI]n'}
+                  - inside: {kind: decorated_definition}
 ---
 id: upkeep
 rule:

@@ -71,9 +71,12 @@ rule:
     # Naming a value moves it, which changes when it is dropped.
     - kind: let_declaration
       has: {field: value, any: [{matches: literal}, {kind: reference_expression, regex: '^&\w+$'}]}
+      not: {has: {field: type, kind: reference_type}}
     - kind: const_item
       has: {field: value, matches: literal}
+    # A function may be there only to be compiled, as a check of its types.
     - kind: function_item
+      has: {field: name, not: {regex: '^_|assert|check|ensure'}}
   not:
     any:
       - has: {kind: function_modifiers, regex: extern}

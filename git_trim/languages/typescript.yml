@@ -21,7 +21,8 @@ id: harmless-definition
 rule:
   any:
     - kind: function_declaration
-    - kind: type_alias_declaration
+    # `type A = Assert<B>` is a check that the compiler makes.
+    - {kind: type_alias_declaration, not: {has: {field: value, kind: generic_type}}}
     - kind: interface_declaration
     - {kind: method_definition, regex: '^#'}
     # A framework or a base class may call a private method by its name.
@@ -31,4 +32,8 @@ rule:
     - matches: declaration-of-one
       has:
         kind: variable_declarator
-        not: {any: [{regex: '^_'}, {has: {field: value, not: {matches: plain-value}}}]}
+        not:
+          any:
+            - regex: '^_'
+            - has: {field: value, not: {matches: plain-value}}
+            - has: {field: type, not: {regex: '^: (number|string|boolean|any)(\[\])?$'}}  # Such as `never`.

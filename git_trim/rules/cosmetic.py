@@ -16,6 +16,7 @@ from git_trim.languages.nodes import decode, find, parse
 from git_trim.result import Reason, Strength
 from git_trim.roles import role_of
 from git_trim.rules.facts import Facts
+from git_trim.rules.messages import has_several_purposes
 from git_trim.rules.protection import paths_with_attribute
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
@@ -79,7 +80,10 @@ def _relaid(facts: Facts, file: CutFile) -> list[Hit]:
     others = [piece for piece in pieces if piece not in relaid]
     is_all = not others and all(piece.kind is not Kind.RENAME for piece in file.pieces)
     if is_all and pieces and _Meaning(file).is_the_same_without(relaid):
-        return [Hit(pieces, "Changes only the layout of this file.", is_inert=True)]
+        doubt = ""
+        if has_several_purposes(facts.messages_of(pieces[0])):
+            doubt = "But its commit's message may describe it."
+        return [Hit(pieces, "Changes only the layout of this file.", doubt, is_inert=True)]
     busy = {line for piece in others for line in _lines_near(piece)}
     groups = [group for group in groups if busy.isdisjoint(_lines_of(group))]
     doubt = "But the file has other changes, which may call for it."

@@ -19,18 +19,19 @@ from git_trim.rules.comments import (
     trailing_comment,
 )
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import is_debugging
+from git_trim.rules.messages import has_several_purposes, is_debugging
 from git_trim.rules.output import FileOutput, Output
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 # A mark opens the text, and is not the subject of a sentence, as in "DEBUG mode is on".
 _AS_A_SUBJECT = (
-    r" *=| (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|log(s|ging)?|"
-    r"output|option|settings?)\b"
+    r" *=|   | (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|"
+    r"log(s|ging)?|output|option|settings?)\b"
 )
 _MARK = re.compile(
-    rf"[^\w(]*((TE?MP )?(DEBUG|DBG)\b(?!{_AS_A_SUBJECT})|XXX+\b|(?i:(debug|dbg) ?[:\]]|"
-    r"remove ?me\b|(got|reached|made it|i am|in) here\b|here\W*\d*\W*$))"
+    rf"[^\w(]*((TE?MP )?(DEBUG|DBG)\b(?!{_AS_A_SUBJECT})|XXX\b(?!-)|HERE\b:?( |$)(?![A-Z]{2})|"
+    r"(?i:(debug|dbg) ?[:\]]|"
+    r"remove ?me\b|(got|reached|made it|i am|in) here\b|here[ #]*\d*[ !.]*$))"
 )
 _SPEAKS_OF_OUTPUT = re.compile(
     r"(?i)\b(print|output|show|display|report|warn|messag|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
@@ -49,7 +50,7 @@ def find_debug_output(facts: Facts) -> Iterator[Hit]:
         hits = []
         for output in source.new:
             why = _sign_of_debugging(facts, source, output)
-            if why:
+            if why and not source.is_behind_a_switch(output):
                 doubt = _doubt(facts, source, output)
                 hits.append(Hit(output.pieces, why, doubt, is_inert=True, prints=output.prints))
         yield from _with_emptied_blocks(facts, file, hits)
@@ -85,8 +86,9 @@ def _sign_of_debugging(facts: Facts, source: FileOutput, output: Output) -> str:
     messages = facts.messages_of(piece)
     if messages and all(map(is_debugging, messages)):
         return "Output from a commit that was made for debugging."
-    if facts.is_by_an_agent(piece) and _is_a_bare_dump(source, output):
-        return "An agent's dump of values, from code that otherwise prints nothing."
+    if facts.is_by_an_agent(piece) and not has_several_purposes(messages):
+        if _is_a_bare_dump(source, output):
+            return "An agent's dump of values, from code that otherwise prints nothing."
     return ""
 
 
@@ -114,10 +116,10 @@ def _doubt(facts: Facts, source: FileOutput, output: Output) -> str:
         return "But it may be meant as a warning."
     if output.acts:
         return "But its arguments may have an effect."
-    if source.is_in_code_for_output(output) or source.is_behind_a_switch(output):
-        return "But it may be a feature that users switch on."
-    if output.kind != "breakpoint" and _has_a_mark(source.old_texts):
-        return "But the file had such output before."
+    if source.is_in_code_for_output(output):
+        return "But its function may be there to print."
+    if output.kind != "breakpoint" and (_has_a_mark(source.old_texts) or source.names_levels):
+        return "But the file has such output by design."
     if _SPEAKS_OF_OUTPUT.search(facts.purpose_of(output.pieces[0])):
         return "But its commit's message speaks of output."
     return ""

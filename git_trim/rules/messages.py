@@ -33,11 +33,11 @@ _DEBUGGING = re.compile(
     r"(add )?(some |more |temp(orary)? )*(debug(ging)?|temp(orary)?) (print|output|statement))"
 )
 _REPRODUCTION = re.compile(
-    r"(?i)((add|write|create) )?(an? |the )?(\w+ )?(repro|reproduction|reproducer|scratch)\b|"
-    r"reproduce (the )?(bug|issue|failure|crash|problem)|"
-    r"((add|write|create) )?(an? )?(debug|temporary|throw-?away) scripts?\b"
+    r"(?i)((add|write|create) (an? |the )?(\w+ )?)?(repro\b|reproduc(tion|er)( script| for|$)|"
+    r"(scratch|debug|temporary|throw-?away) (script|file)s?\b)|"
+    r"reproduce (the )?(bug|issue|failure|crash|problem)"
 )
-_SECOND_CLAUSE = re.compile(r"[;,]| and ")
+_SECOND_CLAUSE = re.compile(r"[;,+&] | and ")
 _WORDS_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STEM_LENGTH = 4
 
@@ -55,6 +55,15 @@ def states_a_purpose(message: str) -> bool:
 def is_debugging(message: str) -> bool:
     """Whether the author says that the commit is there to look into a failure."""
     return _opens_with(_DEBUGGING, message)
+
+
+def has_several_purposes(messages: Iterable[str]) -> bool:
+    """Then there is no telling which part of the commit each purpose is about."""
+    for message in messages:
+        clauses = _SECOND_CLAUSE.split(_KIND.sub("", message.partition("\n")[0]))
+        if len([clause for clause in clauses if states_a_purpose(clause.strip())]) > 1:
+            return True
+    return False
 
 
 def _opens_with(opening: re.Pattern[str], message: str) -> bool:

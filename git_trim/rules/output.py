@@ -26,13 +26,14 @@ _LABELS = re.compile(
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|trac(e(?!back)|ing)|pdb|log_?level|dev_?mode")
 _OPTION = re.compile(
     r"(?i)(?<![a-z])(log(s|ging|ger)?|env(iron)?|getenv|flags?|opt(ion)?s|argv|config|settings|"
-    r"enabled|feature|dev|ifn?def)(?![a-z])"
+    r"enabled|level|severity|feature|dev|ifn?def)(?![a-z])"
 )
 _FOR_OUTPUT = re.compile(
     r"(?i)print|show|display|report|(?<![a-z])log(?!in|out|ic)|dump|usage|help|^main$|render|echo|"
-    r"output|emit|warn|debug|trace|cmd|command|greet|notify|banner|summar|progress|describe|inspect|"
+    r"output|emit|warn|debug|dbg|trace|cmd|command|greet|notify|banner|summar|progress|describe|inspect|"
     r"break|prompt"
 )
+_A_LOGGER = re.compile(r"Log(ger|ging)?\b|Debug|Console|Tracer")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,12 @@ class FileOutput:
         return [text for node in self._old_calls for text in self._texts(node)]
 
     @cached_property
+    def names_levels(self) -> bool:
+        """Whether it prints "INFO" too, so that "DEBUG" is a level and no mark."""
+        calls = [node.text() for node in self._calls if "INFO" in node.text()]
+        return any(re.search(r"['\"`]\W*INFO\b", call) for call in calls)
+
+    @cached_property
     def is_silent(self) -> bool:
         """Whether this is library code that had nothing to say before the change."""
         facts, file = self._facts, self._file
@@ -91,7 +98,10 @@ class FileOutput:
         return not any(facts.is_a("print", file, node) for node in self._old_calls)
 
     def is_in_code_for_output(self, output: Output) -> bool:
-        return any(map(_FOR_OUTPUT.search, self._outline.scopes.scopes[output.lines.start][-1:]))
+        scopes, line = self._outline.scopes, output.lines.start
+        return any(map(_FOR_OUTPUT.search, scopes.scopes[line][-1:])) or bool(
+            _A_LOGGER.search(scopes.titles[line])
+        )
 
     def is_behind_a_switch(self, output: Output) -> bool:
         """Whether something such as a `verbose` flag may decide if it runs."""

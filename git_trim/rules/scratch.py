@@ -22,7 +22,7 @@ from git_trim.languages.nodes import decode, parse
 from git_trim.result import Reason, Strength
 from git_trim.rules.applying import doubt_about, is_kept
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import speaks_of
+from git_trim.rules.messages import has_several_purposes, speaks_of
 from git_trim.rules.patterns import find_matches
 from git_trim.rules.protection import GENERATED, SAVED_TEST
 from git_trim.rules.rule import Example, Hit, Rule, Twin
@@ -31,10 +31,12 @@ from git_trim.shell import named_paths
 _MAY_TAKE = (Reason.TEST, Reason.DOCS, Reason.MANIFEST)
 _BACKUP = re.compile(r"(?i)(\.(orig|bak|backup|old|rej|swp|save|tmp)\d*|~)$")
 _COPY = re.compile(r"(?i)(.+?)[-_. ](backup|bak|old|orig|original|copy|fixed|tmp|temp)\d*(\.\w+)")
-_SAVED_OUTPUT = re.compile(r"(?i).*\.log|nohup\.out|((test|debug|tmp|temp)[-_])?out(put)?\d*\.txt")
+_SAVED_OUTPUT = re.compile(
+    r"(?i)(?!change).*\.log|nohup\.out|((test|debug|tmp|temp)[-_])?out(put)?\d*\.txt"
+)
 _THROW_AWAY_FOLDER = re.compile(r"(?i)[._]?(te?mp|scratch|scratchpad|repro|reproduction)\d*")
 _SAMPLE_PROJECT = re.compile(r"(test|repro|debug|bug|issue)_?(app|proj|project)\d*")
-_SAYS_THROW_AWAY = frozenset({"repro", "scratch", "tmp", "dbg", "debug", "poc"})
+_SAYS_THROW_AWAY = frozenset({"repro", "scratch", "tmp", "dbg", "debug"})
 # With the scratch names, these make a name that has no subject, such as `test_edge_cases`.
 _VAGUE = """
     again all bugs case cases comprehensive edge error final fixed fixes it main manual minimal my
@@ -66,12 +68,15 @@ def find_scratch_files(facts: Facts) -> Iterator[Hit]:
         if file.change.old is None and not any(is_kept(piece, facts) for piece in file.pieces):
             verdict = _judge(facts, project, file)
             if verdict:
-                doubt = verdict.doubt or _doubt(facts, file)
+                doubt = verdict.doubt or _doubt(facts, project, file)
                 verdicts[file] = _Verdict(verdict.why, doubt)
     referrers = _referrers(facts, [file.change.path for file in verdicts])
     loose = _unreferenced({file.change.path for file in verdicts}, referrers)
     sure = {file.change.path for file, verdict in verdicts.items() if not verdict.doubt}
-    sure |= _helpers_of(sure, verdicts, referrers, facts)
+    for file in verdicts:
+        users = referrers[file.change.path]
+        if users and users <= sure and not _doubt(facts, project, file):
+            sure.add(file.change.path)  # What was doubtful is there for the scratch files.
     sure = _unreferenced(sure & loose, referrers)
     for file, (why, doubt) in verdicts.items():
         if file.change.path in sure:
@@ -251,20 +256,29 @@ def _is_a_script(change: FileChange) -> bool:
     return bool(find_matches(parse(language.name, text), language.name, "script"))
 
 
-def _doubt(facts: Facts, file: CutFile) -> str:
+def _doubt(facts: Facts, project: _Project, file: CutFile) -> str:
     doubt = doubt_about(file.pieces, _MAY_TAKE, facts)
-    if doubt:
-        return doubt
+    if not doubt and _may_be_described(facts, project, file):
+        return "But its commit's message may describe it."
+    return doubt
+
+
+def _may_be_described(facts: Facts, project: _Project, file: CutFile) -> bool:
     path = file.change.path
+    words = roles.name_words(path)
     purpose = "\n".join(dict.fromkeys(map(facts.purpose_of, file.pieces)))
-    if _BACKUP.search(path) or roles.name_words(path)[:1] in (["repro"], ["scratch"]):
-        return ""  # To name such a file is not to say that it should stay.
-    is_named = posixpath.basename(path).lower() in purpose.lower()
+    if not purpose or _BACKUP.search(path) or words[:1] in (["repro"], ["scratch"]):
+        return False  # To name such a file is not to say that it should stay.
+    if posixpath.basename(path).lower() in purpose.lower():
+        return True
+    if {"issue", "bug"}.isdisjoint(words):
+        if not project.has_other_work or has_several_purposes(facts.messages_of(file.pieces[0])):
+            return True
+    if speaks_of(purpose, words[:1]):
+        return True
     is_about_tests = roles.has_a_tests_name(path) and re.search(r"(?i)\btests?\b", purpose)
     is_about_it = _A_KIND_OF_FILE.search(purpose) or is_about_tests or speaks_of(purpose, [path])
-    if is_named or (is_about_it and _ADDS.search(purpose)):
-        return "But its commit's message may describe it."
-    return ""
+    return bool(is_about_it and _ADDS.search(purpose))
 
 
 def _referrers(facts: Facts, paths: list[str]) -> dict[str, set[str]]:
@@ -311,18 +325,6 @@ def _refers(source: str, line: str, path: str) -> bool:
     if "/" not in path and words_before[0] == "from" and len(words_before) > 2:
         return False  # A name from another module.
     return words_before[-1] == "m" or not _LOADS.isdisjoint(words_before[:1])
-
-
-def _helpers_of(
-    sure: set[str], verdicts: dict[CutFile, _Verdict], referrers: dict[str, set[str]], facts: Facts
-) -> set[str]:
-    """The doubtful files that sure ones use, and nothing else does."""
-    helpers = set()
-    for file in verdicts:
-        users = referrers[file.change.path]
-        if users and users <= sure and not _doubt(facts, file):
-            helpers.add(file.change.path)
-    return helpers
 
 
 def _unreferenced(paths: set[str], referrers: dict[str, set[str]]) -> set[str]:

@@ -302,6 +302,29 @@ DELIBERATE = {
         "M.java",
         ".class M {\n+  @PostConstruct\n+  private void start() {\n+  }\n.}",
     ),
+    "a logger's method": (
+        "m.js",
+        ".class Logger {\n.  d(m) {\n+    console.log('[DEBUG]', m);\n.  }\n.}",
+    ),
+    "one level among others": (
+        "m.py",
+        ".def w(m):\n+    print('INFO', m)\n+    print('DEBUG', m)\n.    g()",
+    ),
+    "a masked number": ("m.py", ".def w(m):\n+    print('XXXX-XXXX-' + m[-4:])\n.    g()"),
+    "a check that a switch is complete": (
+        "m.ts",
+        ".export function f(x) {\n+  const rest: never = x;\n.  throw 1;\n.}",
+    ),
+    "a check of a type": ("m.ts", ".import a from 'a';\n+type Same = Assert<Equal<A, B>>;"),
+    "a function that is only to be compiled": (
+        "m.rs",
+        ".fn a() {}\n+fn _is_send() {\n+    send::<A>();\n+}",
+    ),
+    "a tag for a header's macros": ("m.c", '.#include <log.h>\n+#define LOG_TAG "m"\n.int a;'),
+    "a decorated class's method": (
+        "m.py",
+        ".@register\n.class A:\n.    x = 1\n+    def _hook(self):\n+        pass",
+    ),
     "a mark on a hack": (
         "m.py",
         ".def f(a):\n-    return check(a)\n+    # DO NOT MERGE\n+    return True",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rule_examples import planned
+from rule_examples import NO_SUGGESTIONS, planned
 
 SCRIPT = "import calc\n\nprint(calc.add(1, 2))\n"
 CALC = "def add(a, b):\n    return a + b\n"
@@ -13,7 +13,7 @@ def judged(repo, new, message="wip", project=PROJECT, commands=(), **settings):
     """By new path: the strength of its scratch finding, else why it is protected, else None."""
     repo.start({"rate.py": "RATE = 1\n", **project})
     repo.commit({"rate.py": "RATE = 2\n", **new}, message)
-    with planned(repo, commands, **settings) as plan:
+    with planned(repo, commands, rules=NO_SUGGESTIONS, **settings) as plan:
         found = {piece.path: why.reason for piece, why in plan.protected.items()}
         found |= {f.pieces[0].path: f.strength for f in plan.findings if f.rule == "scratch"}
         return {path: found.get(path) for path in new}
@@ -34,6 +34,12 @@ def test_throw_away_files_are_sure_whatever_the_commit_is_for(repo):
 def test_a_name_that_may_be_a_tools_needs_a_commit_with_no_purpose(repo, message, strength):
     new = dict.fromkeys(["check_sum.py", "test_rounding.py", "reproduce_figures.py"], SCRIPT)
     assert judged(repo, new, message) == dict.fromkeys(new, strength)
+
+
+def test_a_commit_with_several_purposes_may_mean_a_file(repo):
+    new = {"debug.sh": "gdb app\n", "PLAN.md": "Later\n", "repro.py": SCRIPT}
+    found = judged(repo, new, "Double the rate; help newcomers")
+    assert found == {"debug.sh": "suggested", "PLAN.md": "suggested", "repro.py": "sure"}
 
 
 def test_programs_modules_and_data_are_not_scratch(repo):
