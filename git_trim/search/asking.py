@@ -17,11 +17,19 @@ from git_trim.search.removing import remove_findings
 
 def ask(call: Call, found: Found) -> Found:
     """The answers take the place of what the search would have removed, and are tested anew."""
-    offered = [finding for finding in found.findings if _is_open(found, finding)]
+    findings, offered = [], []
+    for finding in found.findings:
+        ruling = found.on_findings.get(finding)
+        if (
+            finding.strength is Strength.CHOSEN
+            or numbers(finding.pieces) <= call.gone_from_the_start
+        ):
+            findings.append(finding)
+        elif not ruling or ruling.passed:
+            offered.append(finding)
     offered += _untested_blocks(call, found, offered)
     offers = [_offer(call, finding) for finding in offered]
     answers = dict(zip(offered, call.dialogue.choose(offers), strict=True))
-    findings = [one for one in found.findings if one.strength is Strength.CHOSEN]
     for finding, is_wanted in answers.items():
         if is_wanted and finding.strength is Strength.SURE and finding.is_inert:
             findings.append(finding)
@@ -33,11 +41,6 @@ def ask(call: Call, found: Found) -> Found:
         rulings.update(dict.fromkeys(numbers(finding.pieces), ruling))
     answered = replace(found, findings=tuple(findings), on_pieces=rulings)
     return remove_findings(call, answered, is_last=True)
-
-
-def _is_open(found: Found, finding: Finding) -> bool:
-    ruling = found.on_findings.get(finding)
-    return finding.strength is not Strength.CHOSEN and (not ruling or ruling.passed)
 
 
 def _untested_blocks(call: Call, found: Found, offered: list[Finding]) -> Iterator[Finding]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -99,6 +99,12 @@ class Call:
         return self.cleanup.enter_context(_open_tester(self))
 
     @cached_property
+    def gone_from_the_start(self) -> Pieces:
+        """The debug code, if the tip passes only without it."""
+        is_the_tip = self.tester.tip == self.candidates.with_scripts(self.branch.span.head)
+        return frozenset() if is_the_tip else _debug_code(self.plan)
+
+    @cached_property
     def reach(self) -> Reach:
         everything = {change.path for change in self.branch.changes}
         visible = {}
@@ -126,11 +132,26 @@ def _open_tester(call: Call) -> Iterator[Tester]:
         cleanup.callback(cache.prune)
         pool = Pool(context.jobs, call.budget, call.secrets.mask_values)
         cleanup.callback(pool.close)
-        try:
-            tester = Tester(pool, cache, _request(call, checks))
-        except TrimError as error:
-            raise _with_advice(error, call.suite) from None
-        yield tester
+        yield _start_tester(call, pool, cache, _request(call, checks))
+
+
+def _start_tester(call: Call, pool: Pool, cache: Cache, request: Request) -> Tester:
+    try:
+        return Tester(pool, cache, request)
+    except TrimError as error:
+        failure = _with_advice(error, call.suite)
+    # A breakpoint or a stray print may be the very thing that fails the tests.
+    debug_code = _debug_code(call.plan)
+    if debug_code:
+        tip = call.candidates.with_scripts(call.plan.change.tree(debug_code))
+        with suppress(TrimError):
+            return Tester(pool, cache, replace(request, tip=tip, watched={}, retries=False))
+    raise failure
+
+
+def _debug_code(plan: Plan) -> Pieces:
+    findings = [one for one in plan.findings if one.reason is Reason.DEBUG and one.is_inert]
+    return numbers(sure_pieces(findings))
 
 
 def _context(call: Call, cache: Path) -> Context:

@@ -71,6 +71,8 @@ def _run_the_tip(call: Call, found: Found) -> Found:
     call.budget.reserve(2 if call.candidates.borrowed_paths else 1, tester.suite_seconds)
     lines = dict.fromkeys(check.line for check in tester.on_tip if check.line)
     found = replace(found, tests=tuple(lines))
+    if call.gone_from_the_start:
+        found = found.with_note("failing-tip", "The tests pass only once the debug code is gone.")
     for environment in call.environments:
         if not environment.tests_behaviour:
             text = f"{environment.name} judges structure only: no test ran, so do not rely on it."

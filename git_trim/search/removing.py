@@ -39,10 +39,10 @@ def remove_findings(call: Call, found: Found, is_last: bool = False) -> Found:
     unsafe = [one for one in wanted if call.exposure and not _cannot_change_behaviour(call, one)]
     removal = prepare_removal(call.plan, [one for one in wanted if one not in unsafe])
     judge = PieceJudge(call, "Removing slop", chosen=removal.chosen)
-    search = removal.search(judge)
+    search = removal.search(judge, call.gone_from_the_start)
     units = range(len(removal.findings))
     if is_last and units:
-        judge.likely_result = search.closure(units)
+        judge.likely_result = search.removed | (search.closure(units) or frozenset())
     status = until_stopped(partial(remove_likely, search, units))
     rulings = removal.rulings(search) | dict.fromkeys(unsafe, _EXPOSED)
     if not status:
@@ -86,7 +86,9 @@ def _explain_refusals(
                 rulings[finding] = _FLAKY
                 continue
         if finding.strength is Strength.CHOSEN:
-            partner = find_partner(removal.search(judge), unit, taken)
+            partner = find_partner(
+                removal.search(judge, judge.call.gone_from_the_start), unit, taken
+            )
             if partner is not None:
                 failure = rulings[finding].evidence.removeprefix("Without it, ")
                 evidence = (

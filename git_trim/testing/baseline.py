@@ -45,6 +45,7 @@ class Request:
     #: A candidate that will be asked for next, and may run beside the tip.
     next_candidate: Candidate | None = None
     head_start: float = QUICK_SECONDS  # How long the tip runs alone first.
+    retries: bool = True  # Whether a tip that fails is run again, in other ways.
 
 
 @dataclass(frozen=True)
@@ -230,7 +231,9 @@ class _TipRun:
 
     def _passes_some_other_way(self, check: Check) -> bool:
         seen = self._seen[check]
-        if not seen.timed_out and seen.seconds < _LONGEST_RETRIED_SECONDS:
+        if seen.timed_out or not self._request.retries:
+            return False
+        if seen.seconds < _LONGEST_RETRIED_SECONDS:
             watched = self._request.watched
             if self._passes_again(check, self._command(check, watched)):
                 if not (seen.overlapped and seen.looks_like_a_clash):
@@ -239,7 +242,7 @@ class _TipRun:
                 return True
             if watched and self._passes_again(check, self._command(check)):
                 return True  # The search can do without a map.
-        if seen.timed_out or not self._leave_sandbox(check):
+        if not self._leave_sandbox(check):
             return False
         passes_outside = self._passes_again(check, self._command(check))
         self._return_to_sandbox(check)

@@ -63,6 +63,10 @@ class Tester:
             self._may_overlap = True
 
     @property
+    def tip(self) -> Candidate:
+        return self._tip
+
+    @property
     def on_tip(self) -> Mapping[Check, Observation]:
         return self._baseline.seen
 

@@ -32,10 +32,10 @@ CASES = {
         !        pass
         +    needed()
         """,
-    "a docstring goes with its code": """
+    "a comment goes with its code": """
         .def f(a):
-        ~    '''Round.'''
-        !    '''Round, or pass None through.'''
+        .    '''Round.'''
+        !    # None passes through.
         !    if a is None:
         !        return a
         .    return round(a)

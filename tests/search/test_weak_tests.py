@@ -160,3 +160,11 @@ def test_a_scratch_script_that_leaves_files_is_not_run_where_it_has_gone(project
     project.commit({"calc.py": FIXED + GUARD.format("")})
     document = project.trim("--test", PYTEST, test="python repro.py")
     assert result(project, document, "repro.py") is None
+
+
+def test_a_breakpoint_that_fails_the_tip_goes(project):
+    stopping = FIXED.replace("    return", "    breakpoint()\n    return")
+    project.commit({"calc.py": stopping + GUARD.format(""), "tests/test_calc.py": NEW_TEST})
+    document = project.trim(test=PYTEST)
+    assert result(project, document) == FIXED + GUARD.format("")
+    assert notes(document, "failing-tip")
