@@ -43,8 +43,9 @@ def launch(repo, line, watch=(), coverage_report=None, **options):
         text=True,
     )
     print(one.line, done.stdout, sep="\n")
-    outcome = one.finish(Outcome(Outcome.answer_for(command, done.returncode), done.stdout))
-    output = plain(done.stdout, str(tree))
+    status = done.returncode
+    outcome = one.finish(Outcome(Outcome.answer_for(command, done.returncode), done.stdout, status))
+    output = plain(outcome.output, str(tree))
     return Ran(done.returncode, output, read_tally(output, outcome.junit), outcome.coverage)
 
 

@@ -80,7 +80,9 @@ def test_go_maps_lines_unless_tests_start_programs(repo, go):
     assert set(ran.coverage.measured) == {"calc/calc.go"}
     for text, tests in (("a + b", {""}), ("const", {""}), ("too large", set()), ("never", set())):
         assert reaching(repo, ran, "calc/calc.go", text) == tests
-    repo.write({"other/cli_test.go": 'package other\nimport _ "os/exec"\n'})
+    repo.write(
+        {"other/cli_test.go": 'package other\nimport "os/exec"\nvar _ = exec.Command("go")\n'}
+    )
     assert not launch(repo, "go test ./...", watch=["calc/calc.go"]).coverage.measured
 
 

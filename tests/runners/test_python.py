@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from git_trim.testing.runners import can_excuse
 from runners.launching import NEW_PYTHON, launch, needs_new_python, reaching
+from support import needs
 
 CALC = '''\
 """Sums."""
@@ -270,3 +272,18 @@ def test_the_tests_notice_nothing(repo, python):
     ran = launch(repo, line, watch=["calc.py"])
     assert ran.output == repo.run("sh", "-c", line).stdout
     assert ran.coverage
+
+
+@pytest.mark.parametrize(
+    ("line", "script", "is_excused"),
+    [
+        ("make test", "test: build\n\ttrue\n\tpytest\n\nbuild:\n\ttrue\n", True),
+        ("make test", "test:\n\tpytest\n\tmypy\n", False),
+        ("make test", "test: unit types\nunit:\n\tpytest\ntypes:\n\tmypy\n", False),
+        pytest.param("npm test", '{"scripts": {"test": "true && pytest"}}', True, marks=needs("npm")),
+        pytest.param("npm t", '{"scripts": {"test": "pytest && tsc"}}', False, marks=needs("npm")),
+    ],
+)  # fmt: skip
+def test_a_failure_that_cuts_a_script_short_is_not_excused(repo, line, script, is_excused):
+    repo.write({"test_a.py": OLD_FAILURE, "Makefile" if "make" in line else "package.json": script})
+    assert can_excuse(line, launch(repo, line).tally) is is_excused

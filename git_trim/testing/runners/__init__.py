@@ -52,6 +52,8 @@ RUNNERS: Sequence[Runner] = (
     *OTHERS,
 )
 
+#: A launch adds this to the output when only the project's files show it.
+CUT_SHORT = "(git trim: this may have kept later commands of the project's script from running.)"
 # As in `packages/a test: `, `a:test: ` and `[a] `, from tools that run several projects at once.
 _PREFIXED_LINE = r"(?m)^([^\s:]{1,200}[ :]\S{1,80}:|\[[^\s\]]{1,80}\]) ?(.*)$"
 
@@ -89,7 +91,15 @@ def can_excuse(line: str, tally: Tally) -> bool:
     """Whether this run's failures are known by name, and hid no test that comes after them."""
     if tally.stopped_early or not tally.failed or not tally.pass_count:
         return False
-    return not any(call.command.after == "&&" for call in calls_in(line)[:-1])
+    return not is_chained(line)
+
+
+def is_chained(line: str) -> bool:
+    """Whether a failing runner would keep a later command from running, as in `pytest && mypy`."""
+    commands = simple_commands(line)
+    first = next((at for at, command in enumerate(commands) if call_of(command)), len(commands))
+    later = commands[first + 1 :]
+    return any(command.before == "&&" and command.program != "echo" for command in later)
 
 
 def read_tally(output: str, junit: Sequence[bytes]) -> Tally | None:
@@ -107,9 +117,10 @@ def read_tally(output: str, junit: Sequence[bytes]) -> Tally | None:
     if not tallies:
         return None
     tally = Tally.sum(tallies)
-    if tally.fail_count and any(runner.stopped_early(output) for runner in RUNNERS):
-        return tally._replace(stopped_early=True)
-    return tally
+    if not tally.fail_count:
+        return tally
+    has_stopped = CUT_SHORT in output or any(runner.stopped_early(output) for runner in RUNNERS)
+    return tally._replace(stopped_early=has_stopped)
 
 
 def _read_output(output: str) -> list[tuple[Runner, Tally]]:

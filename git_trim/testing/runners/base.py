@@ -106,6 +106,14 @@ class Runner:
         """Whether the output shows that a failure kept later tests from running."""
         return False
 
+    def script_of(self, call: Call) -> str:
+        """The project's own line of shell that the call runs, if there is one."""
+        return ""
+
+    def had_more_to_run(self, call: Call, output: str) -> bool:
+        """After a failure: whether the tasks behind the call may have been cut short."""
+        return False
+
     def report_files(self, launch: Launch, calls: Sequence[Call]) -> Iterable[Path]:
         """Where it may have written JUnit XML."""
         return ()

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _RESULT = r"(?m)^ *--- (PASS|FAIL): (\S+)|^(ok|FAIL) *\t(\S+)\s+([\d.]+s|\(cached\)|\[\w+ failed\])"
 _PROFILE_BLOCK = r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$"
 # A program that a test builds, or the test binary started again, writes to no profile.
-_STARTS_PROGRAMS = r'"os/exec"|/testscript"|/gexec"|/icmd"'
+_STARTS_PROGRAMS = r'exec\.Command(Context)?\((?!(\w+, )?"git")|StartProcess|/(testscript|icmd)"'
 _NOT_THE_PROJECTS = ("vendor", "node_modules", "testdata")
 
 

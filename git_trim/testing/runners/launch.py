@@ -19,7 +19,7 @@ from git_trim.environment import Command, Context, Coverage, Outcome
 from git_trim.folders import remove_path
 from git_trim.shell import Word, simple_commands
 from git_trim.testing.coverage import merged, read_coverage_report
-from git_trim.testing.runners import RUNNERS, calls_in
+from git_trim.testing.runners import CUT_SHORT, RUNNERS, calls_in, is_chained
 from git_trim.testing.runners.base import Call, Runner
 from git_trim.testing.runners.records import Records
 
@@ -69,7 +69,10 @@ class Launch:
     def finish(self, outcome: Outcome) -> Outcome:
         """The outcome with its reports and, if lines were watched, their map."""
         coverage = self._coverage() if self.command.watched else None
-        return replace(outcome, junit=self._reports(), coverage=coverage)
+        output = outcome.output
+        if outcome.exit_code and self._was_cut_short(output):
+            output += f"\n{CUT_SHORT}\n"
+        return replace(outcome, output=output, junit=self._reports(), coverage=coverage)
 
     # For the runners.
 
@@ -127,6 +130,13 @@ class Launch:
         for (start, end), text in sorted(self._edits.items(), reverse=True):
             line = line[:start] + text + line[end:]
         return line
+
+    def _was_cut_short(self, output: str) -> bool:
+        for runner, calls in self._calls.items():
+            for call in calls:
+                if is_chained(runner.script_of(call)) or runner.had_more_to_run(call, output):
+                    return True
+        return False
 
     def _reports(self) -> list[bytes]:
         ours = self.records.reports()

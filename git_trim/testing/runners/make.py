@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from git_trim.shell import program_name
-from git_trim.testing.runners.base import C_SUFFIXES, Runner, is_test_task, operands, text_of
+from git_trim.testing.runners.base import C_SUFFIXES, Call, Runner, is_test_task, operands, text_of
 from git_trim.testing.runners.consent import ACTS
 
 if TYPE_CHECKING:
@@ -39,12 +39,7 @@ class Make(Runner):
             return False
         if any(word.startswith(_LOADS_OTHER_TASKS) for word in words):
             return False
-        own = words[: list(words).index("--")] if "--" in words else words
-        tasks = operands(own, _OPTIONS_WITH_VALUES)
-        if tasks[:1] == [_TASK_RUNNERS[program]]:
-            del tasks[0]
-        # They take any number of tasks, so each must be a test. The rest are `V=1` and `-j 4`.
-        tasks = [task for task in tasks if "=" not in task and not task.isdigit()]
+        tasks = _tasks(words)  # They take any number of them, so each must be a test.
         return bool(tasks) and all(_is_a_test(task) for task in tasks)
 
     def is_usual_for(self, suffix: str) -> bool:
@@ -56,6 +51,24 @@ class Make(Runner):
             if targets:
                 return "make test" if "test" in targets else "make check"
         return None
+
+    def had_more_to_run(self, call: Call, output: str) -> bool:
+        """Unless make says that it failed on the last line of the last target that it was given."""
+        from pathlib import Path
+
+        place = re.search(r"(?m)^g?make: \*\*\* \[(.+):(\d{1,9}): (\S+)\] Error", output)
+        if not place or place[3] != _tasks(call.words)[-1]:
+            return True
+        lines = text_of(Path(call.command.directory, place[1])).splitlines()[int(place[2]) - 1 :]
+        return not lines or "&&" in lines[0] or "".join(lines[1:2]).startswith("\t")
+
+
+def _tasks(words: Sequence[str]) -> list[str]:
+    own = words[: list(words).index("--")] if "--" in words else words
+    tasks = operands(own, _OPTIONS_WITH_VALUES)
+    if tasks[:1] == [_TASK_RUNNERS[program_name(words[0])]]:
+        del tasks[0]
+    return [task for task in tasks if "=" not in task and not task.isdigit()]  # `V=1`, `-j 4`
 
 
 def _is_a_test(task: str) -> bool:

@@ -38,19 +38,13 @@ class PackageScripts(Runner):
             return "test" in words[1:4] or "--target=test" in words
         if program not in _LOCK_FILES:
             return False
-        # For pnpm, `-w` is the workspace's root.
-        with_values = (*_OPTIONS_WITH_VALUES, "-w") if program == "npm" else _OPTIONS_WITH_VALUES
-        names = operands(words, with_values)
-        if names[:1] == ["workspace"]:
-            del names[:2]
         if program == "bun" and list(words[1:2]) == ["test"]:
             return False  # That is its own runner.
-        script = next((name for name in names if name not in _BEFORE_THE_SCRIPT), "")
-        return script == "t" or (is_test_task(script) and not ACTS.search(script))
+        script = _script_name(words)
+        return is_test_task(script) and not ACTS.search(script)
 
     def detect(self, folder: Path, portable: bool) -> str | None:
-        scripts = _manifest(folder).get("scripts")
-        script = scripts.get("test") if isinstance(scripts, dict) else None
+        script = _scripts(folder).get("test")
         if not isinstance(script, str) or "no test specified" in script:
             return None
         manager = _package_manager(folder)
@@ -67,8 +61,28 @@ class PackageScripts(Runner):
                     launch.remove_options(call, "--(no-)?bail")
                     launch.add_options(call.words[0], ["--no-bail"])
 
+    def script_of(self, call: Call) -> str:
+        from pathlib import Path
+
+        scripts, name = _scripts(Path(call.command.directory)), _script_name(call.words)
+        return " && ".join(str(scripts[one]) for one in (name, f"post{name}") if one in scripts)
+
     def stopped_early(self, output: str) -> bool:
         return "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL" in output
+
+
+def _script_name(words: Sequence[str]) -> str:
+    is_npm = program_name(words[0]) == "npm"  # For pnpm, `-w` is the workspace's root.
+    names = operands(words, (*_OPTIONS_WITH_VALUES, "-w") if is_npm else _OPTIONS_WITH_VALUES)
+    if names[:1] == ["workspace"]:
+        del names[:2]
+    name = next((name for name in names if name not in _BEFORE_THE_SCRIPT), "")
+    return "test" if name == "t" else name
+
+
+def _scripts(folder: Path) -> dict[str, Any]:
+    scripts = _manifest(folder).get("scripts")
+    return scripts if isinstance(scripts, dict) else {}
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
