@@ -18,7 +18,7 @@ from git_trim.result import Reason, Strength
 from git_trim.search.call import Call
 from git_trim.search.found import Found, until_stopped
 from git_trim.search.grouping import by_depth, by_edit, by_file, by_step
-from git_trim.search.judge import PieceJudge
+from git_trim.search.judge import PASSED, PieceJudge
 from git_trim.search.passes import probe_all, remove_unneeded
 from git_trim.search.removing import chosen_pieces
 from git_trim.search.state import UNSOUND, Judge, Ruling, Search
@@ -27,6 +27,7 @@ from git_trim.testing.check import SingleTest
 from git_trim.testing.tester import Trial
 
 _NEVER_RUN = Ruling(Reason.TESTS_PASS, "No test runs it.")
+_PASSED_TOGETHER = Ruling(Reason.TESTS_PASS, "The tests pass when it goes along with other pieces.")
 _UNSEEN = Ruling(Reason.BLIND, "No test command loads this folder or language.")
 _BLIND = (
     "The tests pass with every source change reverted, so they say nothing about this branch. "
@@ -122,10 +123,11 @@ def label_the_rest(call: Call, found: Found) -> Found:
 
     def within_the_limit(removed: Pieces, extras: Sequence[Pieces]) -> Iterator[Ruling]:
         rulings = judge(removed, extras)
-        for _ in extras:
+        for extra in extras:
             if tester.seconds_used + tester.suite_seconds > limit:
                 raise _Enough
-            yield next(rulings)
+            ruling = next(rulings)
+            yield _PASSED_TOGETHER if ruling is PASSED and len(extra) > 1 else ruling
 
     search = _search_among(call, found, call.open_pieces, within_the_limit)
     by_map: dict[int, Ruling] = {}
