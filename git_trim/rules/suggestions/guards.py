@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from git_trim.change.model import CutFile, LineRange
 from git_trim.languages.base import WORD
 from git_trim.languages.nodes import line_range
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
-from git_trim.roles import is_test
 from git_trim.rules.facts import Facts
-from git_trim.rules.patterns import find_matches
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 from git_trim.rules.suggestions.added import AddedCode, added_code
 
@@ -22,37 +19,17 @@ _STATEMENTS_BACK = 20
 _ONLY_NAMES = re.compile(r"\(?[\w\s!=<>&|]+\)?")
 
 
-def wrappers_to_cut(files: Iterable[CutFile]) -> list[LineRange]:
-    """Only where the change is cut at these lines can a `try` go without what it wraps."""
-    ranges = []
-    for file in files:
-        for header, handler in _swallowing_tries(file):
-            ranges.append(LineRange(file.change.path, header + 1, header + 1))
-            ranges.append(LineRange(file.change.path, handler.start + 1, handler.stop))
-    return ranges
-
-
-def _swallowing_tries(file: CutFile) -> Iterator[tuple[int, range]]:
-    """The first line of each new one, and the lines of its only handler."""
-    outline = file.new
-    if outline is None or not file.adders or is_test(file.change.path):
-        return
-    for node in find_matches(outline.root, outline.language.name, "swallowing-try"):
-        parts = node.named_children()
-        handlers = [part for part in parts if part.kind() in outline.language.handlers]
-        if len(handlers) == 1 and line_range(handlers[0]) == line_range(parts[-1]):
-            header, handler = line_range(node).start, line_range(handlers[0])
-            if header in file.adders and handler.start in file.adders:
-                yield header, handler
-
-
 def find_swallowed_errors(facts: Facts) -> Iterator[Hit]:
+    """The hit is the `try` and its handler. What they wrap stays."""
     for file in added_code(facts):
-        if any(piece.unwraps for piece in file.cut.pieces):
-            for header, handler in _swallowing_tries(file.cut):
-                if file.cut.adders[header].unwraps:
-                    pieces = file.pieces_at([header, *handler])
-                    yield Hit(pieces, "It catches every error, and hides it.")
+        for node in facts.matches(file.cut, "swallowing-try"):
+            parts = node.named_children()
+            handlers = [part for part in parts if part.kind() in file.outline.language.handlers]
+            if len(handlers) != 1 or line_range(handlers[0]) != line_range(parts[-1]):
+                continue
+            lines = [line_range(node).start, *line_range(handlers[0])]
+            if file.is_new(lines) and not file.is_test(lines[0]):
+                yield Hit(file.pieces_at(lines), "It catches every error, and hides it.")
 
 
 def find_repeated_guards(facts: Facts) -> Iterator[Hit]:

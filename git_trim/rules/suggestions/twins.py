@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -19,7 +18,6 @@ from git_trim.rules.suggestions.added import AddedCode, Definition, added_code, 
 
 _TELLING_LENGTH = 12  # Shorter lines, such as `else:`, are everywhere.
 _FEWEST_LINES = 3
-_MOST_NAMESAKES = 20
 _MOST_NEIGHBOUR_BYTES = 4 << 20
 
 
@@ -112,27 +110,6 @@ def _calls_it(file: AddedCode, line: int, name: str) -> bool:
     return name in file.words((file.outline.scopes.functions[line] or range(0))[1:])
 
 
-def find_repeated_definitions(facts: Facts) -> Iterator[Hit]:
-    """The same name, with the same code, in the same block."""
-    for file in added_code(facts):
-        outline = file.outline
-        for definition in file.definitions:
-            block = definition.statement.block
-            others = outline.names.by_name.get(definition.name, [])
-            if block is None or not 1 < len(others) <= _MOST_NAMESAKES:
-                continue
-            own = next(one for one in others if one.line in definition.lines)
-            for other in others:
-                is_first = other.line < own.line or other.line not in file.cut.adders
-                at = bisect_left(block.starts, other.line)
-                is_beside_it = block.starts[at : at + 1] == [other.line]
-                if is_first and is_beside_it and other.node.text() == own.node.text():
-                    yield Hit(
-                        definition.pieces, f"Line {other.line + 1} defines it in the same way."
-                    )
-                    break
-
-
 def find_repeated_imports(facts: Facts) -> Iterator[Hit]:
     for file in added_code(facts):
         outline = file.outline
@@ -188,28 +165,6 @@ RULES = [
         ],
         Reason.DEAD,
         rank=0.4,
-    ),
-    Rule(
-        "repeated-definition",
-        Strength.SUGGESTED,
-        "A new member, constant or function that its class or file defines in the same words.",
-        find_repeated_definitions,
-        [
-            Example(
-                {
-                    "shop.py": """
-                    .class Cart:
-                    .    fee = 2
-                    .    currency = "EUR"
-                    !    fee = 2
-                    .print(Cart.fee)
-                    """
-                },
-                [Twin("It is another class's", "!    fee", "+class Basket(Cart):\n+    fee")],
-            )
-        ],
-        Reason.DEAD,
-        rank=0.7,
     ),
     Rule(
         "repeated-import",
