@@ -43,12 +43,10 @@ Lines = set[tuple[str, int]]  # Paths, and lines of the tip from 1.
 
 #: The suggestion rules and the prompt were written without a look at these.
 HELD_BACK = (
-    "Aider-AI/aider",
     "colinhacks/zod",
     "entireio/cli",
     "githubnext/gh-aw-firewall",
     "google/gson",
-    "microsoft/vscode-pull-request-github",
     "modelcontextprotocol/python-sdk",
     "pytest-dev/pytest",
     "spf13/cobra",

@@ -53,6 +53,9 @@ CASES = {
         "a.rs": ".impl A {\n.    pub fn size(&self) {}\n.}\n.fn main() { A.size(); }",
         "b.rs": ".impl B {\n!    pub fn size(&self) {}\n.}",
     }),
+    "a name that a local function hides": ("unused-export", {
+        "a.ts": "!export function isOpen() {}\n.export function main() {\n+  function isOpen() {}\n+  isOpen();\n.}",
+    }),
     "a name that only a comment has": ("unused-export", {
         "a.py": "!def spare(): ...", "b.py": ".# spare is gone\n.pass",
     }),

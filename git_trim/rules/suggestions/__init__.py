@@ -14,13 +14,25 @@ What they need of syntax stands in languages/NAME.suggestions.yml, under these i
     method                a definition that old code may call without naming its type
     lone-call             a statement that returns the result of one call
     guard                 an `if` with no `else` that leaves the function or the turn of a loop
+    type-declaration      code that exists only for the type checker
     existence-check       an assertion that a name exists
 """
 
-from git_trim.rules.suggestions import comments, files, guards, shims, tests, tracing, twins, unused
+from git_trim.rules.suggestions import (
+    comments,
+    files,
+    guards,
+    shims,
+    tests,
+    tracing,
+    twins,
+    unrelated,
+    unused,
+)
 
 RULES = [
     *files.RULES,
+    *unrelated.RULES,
     *unused.RULES,
     *shims.RULES,
     *tracing.RULES,

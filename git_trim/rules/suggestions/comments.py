@@ -66,20 +66,20 @@ def find_history(facts: Facts) -> Iterator[Hit]:
 
 
 def find_long_comments(facts: Facts) -> Iterator[Hit]:
-    """Documentation of a public name may be as long as it likes."""
     for file in added_code(facts):
         for comment in _comments(file):
-            pieces = file.pieces_at(comment.lines)
             length = sum(1 for line in comment.lines if not file.outline.is_blank(line))
             if length < _LONG:
                 continue
-            if _function_around(comment, file):
+            pieces = file.pieces_at(comment.lines)
+            if _function_around(comment, file) and not file.is_test(comment.lines.start):
                 yield Hit(pieces, f"A comment of {length} lines, in the middle of a function.")
             elif _outgrows_its_code(comment, length, file):
-                yield Hit(pieces, f"{length} lines of prose on less code than that.", rank=0.15)
+                yield Hit(pieces, f"{length} lines of prose on less code than that.", rank=0.1)
 
 
 def _outgrows_its_code(comment: Comment, length: int, file: AddedCode) -> bool:
+    """Documentation of a public name may be as long as it likes."""
     subject = comment.subject
     if subject is None or length <= sum(map(file.outline.is_code, subject.lines)):
         return False
@@ -139,7 +139,7 @@ RULES = [
     Rule(
         "long-comment",
         Strength.SUGGESTED,
-        "A new comment of four lines or more in a function, or longer than its test or helper.",
+        "A long new comment in a function, or one that is longer than its test or private helper.",
         find_long_comments,
         [
             Example(

@@ -14,7 +14,6 @@ from git_trim.result import Reason, Strength
 from git_trim.roles import (
     has_a_tests_name,
     is_in_a_test_folder,
-    is_lock_file,
     is_scratch_name,
     name_words,
     role_of,
@@ -84,8 +83,9 @@ def _report(file: CutFile, facts: Facts) -> str:
     if _sounds_like_a_report(file) and not (has_company and is_in_a_test_folder(path)):
         return "It reads like a report on the work, and nothing links to it."
     folder_role = role_of(posixpath.join(posixpath.dirname(path), "x"))
-    if folder_role is None and path.endswith(".md") and ("/" not in path or not has_company):
-        return "A page outside the documentation, which nothing links to."
+    is_loose = "/" not in path or not has_company or is_scratch_name(path)
+    if folder_role is None and is_loose and not path.endswith(".txt"):
+        return "A page or log outside the documentation, which nothing links to."
     return ""
 
 
@@ -154,20 +154,6 @@ def _named_from_outside(paths: Collection[str], facts: Facts) -> set[str]:
     return named
 
 
-def find_unrelated_lock_files(facts: Facts) -> Iterator[Hit]:
-    """The lock file of a part of the repository in which nothing else changes."""
-    paths = [file.change.path for file in facts.files if not is_lock_file(file.change.path)]
-    for file in facts.files:
-        folder = posixpath.dirname(file.change.path)
-        if paths and folder and is_lock_file(file.change.path) and file.change.new:
-            if not any(path.startswith(f"{folder}/") or _is_a_manifest(path) for path in paths):
-                yield Hit(file.pieces, f"Nothing else in {folder}/ changes, nor does any manifest.")
-
-
-def _is_a_manifest(path: str) -> bool:
-    return role_of(path) is Reason.MANIFEST
-
-
 RULES = [
     Rule(
         "stray-file",
@@ -205,18 +191,5 @@ RULES = [
             ),
         ],
         rank=0.7,
-    ),
-    Rule(
-        "unrelated-lock-file",
-        Strength.SUGGESTED,
-        "A changed lock file in a folder that the branch otherwise leaves alone.",
-        find_unrelated_lock_files,
-        [
-            Example(
-                {"web/yarn.lock": "~left-pad 1.0\n!left-pad 1.1", "api/shop.py": "+print(3)"},
-                [Twin("A manifest changes", "api/shop.py", "web/package.json")],
-            )
-        ],
-        rank=0.5,
     ),
 ]

@@ -25,10 +25,12 @@ def find_swallowed_errors(facts: Facts) -> Iterator[Hit]:
         for node in facts.matches(file.cut, "swallowing-try"):
             parts = node.named_children()
             handlers = [part for part in parts if part.kind() in file.outline.language.handlers]
+            if file.is_test(line_range(node).start):
+                continue
             if len(handlers) != 1 or line_range(handlers[0]) != line_range(parts[-1]):
                 continue
             lines = [line_range(node).start, *line_range(handlers[0])]
-            if file.is_new(lines) and not file.is_test(lines[0]):
+            if file.is_new(lines) and file.cut.adders[lines[0]].unwraps:
                 yield Hit(file.pieces_at(lines), "It catches every error, and hides it.")
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from git_trim.change.model import Piece
 from git_trim.result import Reason, Strength
@@ -61,17 +60,18 @@ def find_tracing(facts: Facts) -> Iterator[Hit]:
 
 
 def _log_calls(file: AddedCode) -> Iterator[Hit]:
-    by_function = defaultdict(list)
+    others: dict[range | None, list[Piece]] = defaultdict(list)  # By function.
     for statement in file.new_statements("log"):
-        by_function[file.outline.scopes.functions[statement.lines.start]].append(statement.lines)
         text = file.outline.source(statement.lines)
+        pieces = file.pieces_at(statement.lines)
         if len(_NAMED_VALUE.findall(text)) >= 2 or _INTROSPECTION.search(text):
-            pieces = file.pieces_at(statement.lines)
             yield Hit(pieces, "A log call that dumps the values of variables.", rank=0.3)
-    for function, calls in by_function.items():
-        if function and len(calls) >= _MANY_CALLS and function.start not in file.cut.adders:
-            why = f"{len(calls)} new log calls follow an old function step by step."
-            yield Hit(file.pieces_at(chain(*calls)), why, rank=0.35)
+        else:
+            others[file.outline.scopes.functions[statement.lines.start]] += pieces
+    for function, pieces in others.items():
+        if function and len(pieces) >= _MANY_CALLS and function.start not in file.cut.adders:
+            why = f"{len(pieces)} new log calls follow an old function step by step."
+            yield Hit(pieces, why, rank=0.35)
 
 
 RULES = [

@@ -25,6 +25,7 @@ from git_trim.rules.facts import Facts
 from git_trim.rules.suggestions.added import AddedCode, Definition, added_code
 
 _ANOTHER_NAME = re.compile(r",\s*[\w\"']")
+_MOST_BINDINGS = 10  # Of one name in one file, in search of a local one.
 _MOST_FILES_PARSED = 5  # For one name, in search of an older definition.
 
 
@@ -116,6 +117,8 @@ class Usage:
             inside = holders.get(line)
             is_a_list = line in file.lines_matching("list-of-names")
             for name in names:
+                if _is_local(name, line, file):
+                    continue
                 if line not in file.cut.adders:
                     self._old_mentions[name].add(file.path)
                 elif is_a_list and f"{name} as " not in text:
@@ -195,6 +198,16 @@ class Usage:
                 used.add(name)
                 pending += self._by_name[name]
         return reached
+
+
+def _is_local(name: str, line: int, file: AddedCode) -> bool:
+    """Whether the line means a function of that name which is defined in a function around it."""
+    names = file.outline.names
+    for binding in names.by_name.get(name, [])[:_MOST_BINDINGS]:
+        is_around = names.scopes[line][: len(binding.scope)] == binding.scope
+        if binding.scope and binding.role is Role.DEFINITION and not binding.owner and is_around:
+            return True
+    return False
 
 
 def _deleted_words(facts: Facts) -> set[str]:
