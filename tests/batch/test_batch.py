@@ -104,7 +104,8 @@ def test_a_stopped_batch_leaves_no_process_and_resumes(project, how):
 def test_an_instance_whose_process_dies_keeps_its_submitted_patch(project, tmp_path):
     patch = project.repo.git("diff", "HEAD", "fix/one") + "\n"
     type(project.repo)(tmp_path).write({"run/a.traj.json": shell_project.mini_swe_agent_log(patch)})
-    project.args = ["batch", tmp_path / "run", "--output", project.out, "--test", "kill -9 $PPID"]
+    project.args = ["batch", tmp_path / "run", "--output", project.out, "--no-sandbox"]
+    project.args += ["--test", "kill -9 $(ps -o ppid= -p $PPID)"]  # Its shell's parent is ours.
     assert "status -9" in project.run(status=2)["failed"]["a"]
     assert project.predictions() == {"a": patch}
 

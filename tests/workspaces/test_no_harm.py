@@ -63,14 +63,14 @@ def test_the_old_code_cannot_reach_the_users_database(repo):
         assert not select.select([database], [], [], 0)[0]
 
 
-def test_tests_that_pass_only_outside_run_only_on_the_tip_until_the_user_allows_more(
+def test_tests_that_pass_only_outside_never_meet_the_old_code_until_the_user_allows_more(
     sloppy, tmp_path
 ):
     (tmp_path / "state").mkdir()
     seen = tmp_path / "state/seen"
     test = f"cat calc.py >>{seen} && {TEST}"
     assert says_it_left_the_sandbox(sloppy.trim("--aggressive", test=test))
-    assert seen.read_text() and not seen.read_text().replace(SLOPPY, "")
+    assert SLOPPY in seen.read_text() and BROKEN not in seen.read_text()
     for flags in ["--writable", seen.parent], ["--no-sandbox"]:
         document = sloppy.trim(*flags, test=test)
         assert sloppy.show(document["commit"], "calc.py") == FIXED
