@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ from git_trim.branch import open_branch
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository
 from git_trim.git.span import Source
+from git_trim.secrets import Secrets
 from git_trim.settings import load_settings
 from git_trim.trajectory.account import account_of, account_text
 
@@ -38,7 +41,16 @@ def command(
         account = _account_of_log(log)
     else:
         account = _account(Repository(), revisions, source, log)
+    if as_json or not sys.stdout.isatty():
+        _mask_commands(account)
     click.echo(json.dumps(account, indent=2) if as_json else account_text(account))
+
+
+def _mask_commands(account: dict[str, Any]) -> None:
+    runs = [run for step in account["steps"] for run in step["runs"]]
+    mask = cache(Secrets().mask_command)
+    for entry in (*account["first_runs"], *runs, *account["checks"]):
+        entry["command"] = mask(entry["command"])
 
 
 def _account(

@@ -114,6 +114,23 @@ def test_the_skills_commands_work_in_the_agents_sandbox(work, sealed, program):
     assert (work.path / "calc.py").read_text() == FIXED
 
 
+@pytest.mark.parametrize("code_mode", [False, True])
+def test_codex_tells_how_a_silent_script_ended(work, sealed, code_mode):
+    agent = Codex(work, sealed)
+    work.cli("install", "codex")
+    work.commit({"check.py": "import calc, sys\nsys.exit(calc.add(2, 3) != 5)\n"})
+    check = agent.shell("python check.py")
+    if code_mode:
+        check = ToolCall("exec", f"await tools.exec_command({json.dumps(check.arguments)})")
+    fix = agent.replace("calc.py", "    return a - b\n", "    return a + b\n")
+    options = ["--enable", "code_mode"] if code_mode else []
+    agent.run(ScriptedModel(check, fix, check, agent.finish), "Fix add.", *options)
+    assert [one.passed for one in recorded(work) if one.command] == [False, True]
+    shown = show(work, "--worktree", "--log", "auto")
+    runs = shown["first_runs"] + shown["steps"][0]["runs"]
+    assert (shown["commands"], [run["passed"] for run in runs]) == (2, [False, True])
+
+
 def test_the_plugin_is_valid_answers_to_trim_and_records(work, sealed):
     agent = ClaudeCode(work, sealed)
     for folder in (PROJECT, PLUGIN):

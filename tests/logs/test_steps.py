@@ -58,6 +58,13 @@ def test_a_commit_that_names_an_agent(repo, author, trailer, by_agent):
         assert branch.trajectory.steps[0].by_agent is by_agent
 
 
+def test_show_masks_a_password_in_a_recorded_command(repo):
+    tell(repo)
+    repo.write({"calc.py": TIP + "x = 1\n"})
+    repo.cli("checkpoint", "--test", "pytest --pw hunter22", "--status", "0")
+    assert show(repo, "--worktree")["steps"][0]["runs"][0]["command"] == "pytest --pw ***"
+
+
 def test_what_a_merge_of_main_brings_is_no_edit(repo):
     tell(repo)
     repo.git("checkout", "-q", "main")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from git_trim.errors import TrimError
 from git_trim.git.command import LOCATION_VARIABLES, Git
 from git_trim.git.snapshot import commit_snapshot, private_index, staged_tree
-from git_trim.trajectory.checkpoints.locking import move_ref, private_file
+from git_trim.trajectory.checkpoints.refs import move_ref, private_file
 from git_trim.trajectory.checkpoints.storage import (
     AGENT,
     NAMESPACE,

@@ -10,9 +10,8 @@ from git_trim.folders import temporary_folder
 from git_trim.git.command import NO_HOOKS
 from git_trim.git.repository import Repository
 from git_trim.git.span import read_commits
-from git_trim.trajectory.checkpoints.locking import move_ref, private_file
 from git_trim.trajectory.checkpoints.note import write_note
-from git_trim.trajectory.checkpoints.notes_ref import commit_notes, list_notes
+from git_trim.trajectory.checkpoints.refs import commit_notes, list_notes, move_ref, private_file
 from git_trim.trajectory.checkpoints.storage import OUR_NOTES, generation_refs, read_checkpoints
 
 _FETCHED = "refs/trim/fetched/trim"

@@ -13,7 +13,7 @@ from git_trim.git.store import Store
 from git_trim.trajectory.checkpoints.git_ai import parse_git_ai
 from git_trim.trajectory.checkpoints.history import History, written_at
 from git_trim.trajectory.checkpoints.note import MAX_NOTE_BYTES, BadNote, Note, parse_notes
-from git_trim.trajectory.checkpoints.notes_ref import list_notes
+from git_trim.trajectory.checkpoints.refs import list_notes
 from git_trim.trajectory.checkpoints.storage import (
     ENTIRE_TRAILER,
     GIT_AI_NOTES,

@@ -1,4 +1,4 @@
-"""Taking turns at our own refs, in a way that outlasts a kill."""
+"""Our own refs: taking turns at them in a way that outlasts a kill, and notes as a table."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from git_trim.errors import TrimError
 from git_trim.git.command import NO_HOOKS, Git
+from git_trim.git.snapshot import commit_snapshot, staged_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ def private_file(git_dir: str, purpose: str) -> Iterator[str]:
             # A killed process may have left a git running, which still uses that one's file.
             yield os.path.join(folder, os.urandom(8).hex())
         finally:
-            _empty(folder)
+            for name in os.listdir(folder):
+                with suppress(FileNotFoundError):
+                    os.unlink(os.path.join(folder, name))
     finally:
         os.close(descriptor)
 
@@ -41,12 +44,6 @@ def _lock(descriptor: int) -> None:
             return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         time.sleep(0.01)
     raise TrimError("Another git trim is still recording.", "Try again when it has finished.")
-
-
-def _empty(folder: str) -> None:
-    for name in os.listdir(folder):
-        with suppress(FileNotFoundError):
-            os.unlink(os.path.join(folder, name))
 
 
 def move_ref(git: Git, common_dir: str, ref: str, new: str, old: str | None) -> bool:
@@ -62,3 +59,29 @@ def move_ref(git: Git, common_dir: str, ref: str, new: str, old: str | None) -> 
         os.unlink(os.path.join(common_dir, f"{ref}.lock"))
     git.run(*arguments)
     return True
+
+
+def list_notes(git: Git, revision: str | None) -> dict[str, str]:
+    """The blob of each commit's note."""
+    if revision is None:
+        return {}
+    entries = (
+        line.split(None, 3) for line in git.paths("ls-tree", "-r", "-z", "--full-tree", revision)
+    )
+    return {path.replace("/", ""): blob for _, kind, blob, path in entries if kind == "blob"}
+
+
+def commit_notes(git: Git, index: str, notes: dict[str, str], parent: str | None) -> str:
+    """`index` is the path of a file to work in."""
+    private = git.using(
+        "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", GIT_INDEX_FILE=index
+    )
+    entries = "".join(
+        f"100644 {blob}\t{commit[:2]}/{commit[2:]}\0"
+        for commit, blob in notes.items()
+        if len(commit) == len(blob)
+    )
+    private.run("read-tree", "--empty")
+    private.run("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+    parents = (parent,) if parent else ()
+    return commit_snapshot(git, staged_tree(private), "Notes added by git trim\n", *parents)
