@@ -1,11 +1,12 @@
 """Detecting each project's command, and what each command can see."""
 
 import os
+from pathlib import Path
 
 import pytest
 
 from git_trim.testing.runners.projects import detect_projects, detect_test, visible_paths
-from support import BROKEN, FIXED, needs
+from support import BROKEN, CHECK, FIXED, SLOPPY, needs, notes, pieces
 
 NPM = '{"scripts": {"test": "node t.js"}}'
 DJANGO = {"manage.py": "import django", "app/tests.py": ""}
@@ -146,3 +147,35 @@ def test_a_project_that_does_not_exist_is_an_error(repo):
     start_two_projects(repo, "[projects]\nwbe = 'true'\n")
     done = repo.cli()
     assert (done.returncode, "'wbe'" in done.stderr) == (2, True)
+
+
+def test_one_projects_tests_do_not_condemn_another_project(repo):
+    start_two_projects(repo)
+    document = repo.trim("--aggressive", test="python -m pytest", cwd="api")
+    assert repo.show(document["commit"] or "HEAD", "web/a.js") == "exports.a = 1;\n"
+
+
+def test_an_old_failure_hides_no_test_from_an_aggressive_trim(repo):
+    old = "def test_fine(): pass\ndef test_old(): assert False\n"
+    repo.start({"pytest.ini": "[pytest]\naddopts = -x\n", "test_a.py": old, "calc.py": BROKEN})
+    test = "from calc import add\ndef test_add(): assert add(2, 3) == 5\n"
+    repo.commit({"calc.py": FIXED, "test_z.py": test}, "Fix add")
+    document = repo.trim("--aggressive", test=None)
+    assert "test_a.py::test_old" in notes(document, "old-failures")[0]
+    assert [piece["verdict"] for piece in pieces(document, path="calc.py")] == ["needed"]
+
+
+@needs("poetry")
+def test_poetry_finds_the_checkouts_environment_from_a_copy(repo, monkeypatch):
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):  # Poetry would use it, and it would get our file.
+        monkeypatch.delenv(name, raising=False)
+    manifest = "[tool.poetry]\npackage-mode = false\n"
+    repo.start(
+        {"pyproject.toml": manifest, "calc.py": BROKEN, "check.py": "import dependency\n" + CHECK}
+    )
+    repo.commit({"calc.py": SLOPPY}, "Fix add")
+    packages = repo.run(
+        "poetry", "run", "python", "-c", "import site; print(site.getsitepackages()[0])"
+    )
+    Path(packages.stdout.strip(), "dependency.py").touch()
+    assert repo.trim(test="poetry run python check.py")["status"] == "trimmed"
