@@ -104,8 +104,9 @@ def cost_of_a_run(scratch: Path, targets: Targets) -> None:
     )
     for name in inside.figures:
         table.row(name, inside.figures[name], outside.figures[name])
-    added = inside.figures["a run, ms"] - outside.figures["a run, ms"]
-    targets.at_most("Milliseconds that the sandbox adds to a run", added, 20)
+    for name in "a run, ms", "a run, ms of CPU":
+        added = inside.figures[name] - outside.figures[name]
+        targets.at_most(f"What the sandbox adds to {name}", added, 20)
 
 
 def cost_of_dependencies(scratch: Path, targets: Targets) -> None:

@@ -15,7 +15,7 @@ from git_trim.environments import load_plugins
 from git_trim.errors import TrimError
 from git_trim.secrets import Secrets
 from git_trim.settings import Settings
-from git_trim.trajectory.logs import read_log
+from git_trim.trajectory.logs.reading import read_log
 
 
 @dataclass(frozen=True)

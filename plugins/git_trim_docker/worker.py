@@ -80,7 +80,8 @@ class DockerWorker(Worker):
 
     def _run(self, shell: Shell, command: Command, subdirectory: str) -> Outcome:
         directory = posixpath.join(self._workdir, subdirectory)
-        pytest_options = f"--junitxml={_REPORT}" + " -x" * command.fail_fast
+        # Saying "no limit" too, so that a project's own -x hides no test.
+        pytest_options = f"--junitxml={_REPORT} --maxfail={1 if command.fail_fast else 0}"
         prepare = [directory, _REPORT, "" if "no:junitxml" in command.line else pytest_options]
         argv = ["sh", "-c", _PREPARE, *prepare, *self._environment.argv(command)]
         status, raw = shell.run(argv, command.timeout, command.cancelled)

@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from git_trim import Command
+from git_trim_local.procfs import nesting, our_id
 from git_trim_local.sandbox.policy import Process, Program
 
 Starter = Callable[[Program], AbstractContextManager[Process]]
@@ -111,10 +112,16 @@ def _signal_group(group: int, number: int) -> None:
 def end_strays(workspace: Path, since: int = 0) -> None:
     """Kill processes that left their group, such as daemons. They are found through /proc."""
     marker = os.fsencode(f"{MARKER}={workspace}\0")
+    if nesting():
+        since = 0
     with suppress(FileNotFoundError):
-        numbers = [int(name) for name in os.listdir("/proc") if name.isdigit()]
-        for number in numbers:
-            if number > since:
-                with suppress(OSError), open(f"/proc/{number}/environ", "rb") as file:
-                    if marker in file.read():
-                        os.kill(number, signal.SIGKILL)
+        for name in filter(str.isdigit, os.listdir("/proc")):
+            if int(name) > since:
+                _kill_if_marked(Path("/proc", name), marker)
+
+
+def _kill_if_marked(folder: Path, marker: bytes) -> None:
+    with suppress(OSError):
+        number = our_id(folder)
+        if number and marker in (folder / "environ").read_bytes():
+            os.kill(number, signal.SIGKILL)

@@ -208,6 +208,16 @@ find_sandbox()"""
     subprocess.run([sys.executable, "-c", code], check=True, env={**os.environ, "TMPDIR": "/tmp"})
 
 
+@on_linux
+def test_the_probe_holds_where_proc_is_of_an_outer_namespace(sandbox):
+    """As in Claude Code's sandbox."""
+    nested = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    if not shutil.which("unshare") or subprocess.run([*nested, "true"]).returncode:
+        pytest.skip("this system gives no user namespace")
+    code = "from git_trim_local.sandbox.probe import find_sandbox; find_sandbox()"
+    subprocess.run([*nested, sys.executable, "-c", code], check=True)
+
+
 def test_the_profile_for_macos_closes_the_ports_that_are_in_use():
     table = (
         "tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN\n"

@@ -127,7 +127,7 @@ class Guard:
         if name.startswith(b"\0"):
             is_allowed = not self._own_sockets.isdisjoint(_abstract_sockets(name))
         else:
-            path = _resolve(call, f"/proc/{call.thread}/cwd", name, follows_links=True)
+            path = _resolve(call, f"{call.caller}/cwd", name, follows_links=True)
             is_allowed = self._is_writable(path) or path.startswith(_NAME_SERVICES)
         if not is_allowed:
             raise OSError(errno.ECONNREFUSED, "not the tests' own server")
@@ -136,8 +136,8 @@ class Guard:
 def _descriptor_link(call: SystemCall, argument: int) -> str:
     descriptor = ctypes.c_int(call.arguments[argument]).value
     if descriptor == _AT_FDCWD:
-        return f"/proc/{call.thread}/cwd"
-    link = f"/proc/{call.thread}/fd/{descriptor}"
+        return f"{call.caller}/cwd"
+    link = f"{call.caller}/fd/{descriptor}"
     if not os.path.lexists(link):
         raise OSError(errno.EBADF, link)
     return link
@@ -148,7 +148,7 @@ def _file_of(call: SystemCall) -> str:
     name = b""
     if where.path is not None and call.arguments[where.path]:
         name = call.read(call.arguments[where.path], _LONGEST_PATH)
-    start = f"/proc/{call.thread}/cwd"
+    start = f"{call.caller}/cwd"
     if where.descriptor is not None and not name.startswith(b"/"):
         start = _descriptor_link(call, where.descriptor)
     flags = 0 if where.flags is None else call.arguments[where.flags]
@@ -160,7 +160,7 @@ def _resolve(call: SystemCall, start: str, name: bytes, follows_links: bool) -> 
     path = os.fsdecode(name.partition(b"\0")[0])
     if not path:
         return os.readlink(start)
-    path = re.sub(r"^/(proc/(thread-)?self(?=/)|dev(?=/fd/))", f"/proc/{call.thread}", path)
+    path = re.sub(r"^/(proc/(thread-)?self(?=/)|dev(?=/fd/))", call.caller, path)
     flags = os.O_PATH if follows_links else os.O_PATH | os.O_NOFOLLOW
     descriptor = os.open(os.path.join(start, path), flags)
     try:

@@ -17,6 +17,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from git_trim_local.procfs import folder_of
+
 libc = ctypes.CDLL(None, use_errno=True)
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
@@ -69,12 +71,12 @@ _RESPONSE = struct.Struct("=QqiI")  # struct seccomp_notif_resp
 @dataclass(frozen=True)
 class SystemCall:
     name: str
-    thread: int
+    caller: str  # Its folder in /proc.
     arguments: Sequence[int]
 
     def read(self, address: int, size: int) -> bytes:
         """The caller's memory. Fewer bytes come back if it ends sooner."""
-        memory = os.open(f"/proc/{self.thread}/mem", os.O_RDONLY)
+        memory = os.open(f"{self.caller}/mem", os.O_RDONLY)
         try:
             return os.pread(memory, size, address)
         finally:
@@ -167,7 +169,7 @@ def _answer_one(listener: int, names: dict[int, str], judge: Callable[[SystemCal
     fcntl.ioctl(listener, _RECEIVE, request)
     ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
     try:
-        judge(SystemCall(names[number], thread, arguments))
+        judge(SystemCall(names[number], folder_of(thread), arguments))
         response = _RESPONSE.pack(ticket, 0, 0, _CONTINUE)
     except OSError as refusal:
         response = _RESPONSE.pack(ticket, 0, -(refusal.errno or errno.EACCES), 0)
