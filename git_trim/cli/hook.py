@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from git_trim.errors import TrimError
-from git_trim.hooks import GIT_HOOKS, STOP_STATUS
+from git_trim.hooks import GIT_HOOKS, STOP_STATUS, say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def command(args: list[str], prog_name: str) -> None:
     has_an_option = not _take(arguments, "--") and arguments and arguments[0].startswith("-")
     if hook not in GIT_HOOKS or has_an_option:
         click_command()(args, prog_name=prog_name)  # Prints the help or the mistake, and exits.
-    from git_trim.hooks.running import run_hook, say
+    from git_trim.hooks.running import run_hook
 
     try:
         if not run_hook(hook, arguments, push_notes):

@@ -6,18 +6,26 @@ differ. What it cannot place stays in the tip's tree, and the caller takes it ou
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
-from git_trim.deliver.edits import Edit, Step, deleted_texts, diff, edited, split_into_edits
+from git_trim.deliver.edits import (
+    Deletion,
+    Edit,
+    Step,
+    deleted_texts,
+    diff,
+    edited,
+    split_into_edits,
+    without_blocks,
+)
 from git_trim.deliver.files import Entries
 from git_trim.git.changes import FileChange, read_changes, rename_origins
 from git_trim.git.span import Commit
 from git_trim.git.store import DIRECTORY, Entry, Store, split_lines
-
-#: Whether a file of this path and content is valid in its language.
-Parses = Callable[[str, bytes], bool]
+from git_trim.languages import syntax_errors
 
 _MOST_EDITS_TRIED = 40  # When looking for the one that breaks an earlier version.
 
@@ -29,13 +37,13 @@ class Version(NamedTuple):
     entry: Entry | None
 
 
-def absorb(store: Store, commits: Sequence[Commit], result: str, parses: Parses) -> dict[str, str]:
+def absorb(store: Store, commits: Sequence[Commit], result: str) -> dict[str, str]:
     """The new tree of each commit. Parents come before their children, so the tip is last."""
     graph = _Graph(store, commits)
     changes: dict[str, Entries] = {commit.id: {} for commit in commits}
     for change in read_changes(store, commits[-1].id, result):
         versions = graph.versions(Version(change.old_path, change.old))
-        for commit, new in _new_versions(graph, change, versions, result, parses).items():
+        for commit, new in _new_versions(graph, change, versions, result).items():
             old = versions[commit]
             if new != old:
                 changes[commit].setdefault(old.path, None)
@@ -80,7 +88,7 @@ class _Graph:
                     self._deletes_a_file.add((parent, commit.id))
         #: The commits just below the range: one, unless there are merges.
         self.bases = {parent for parent, _ in self.old_entries} - {c.id for c in commits}
-        self._renames = cache(lambda parent, commit: rename_origins(store, parent, commit))
+        self._renames = cache(partial(rename_origins, store))
 
     def file(self, tree: str, path: str) -> Entry | None:
         entry = self.store.entry(tree, path)
@@ -106,13 +114,13 @@ class _Graph:
 
 
 def _new_versions(
-    graph: _Graph, change: FileChange, versions: dict[str, Version], result: str, parses: Parses
+    graph: _Graph, change: FileChange, versions: dict[str, Version], result: str
 ) -> dict[str, Version]:
     if change.new is None:
         return _without_the_file(graph, versions, result)
     if change.old is None:
         return _with_the_file(graph, versions, change.new)
-    blobs = _Text(graph, change, versions).new_blobs(parses) if change.is_text else {}
+    blobs = _Text(graph, change, versions).new_blobs() if change.is_text else {}
     new_versions = {}
     for commit in graph.commits:
         path, entry = versions[commit.id]
@@ -162,17 +170,18 @@ class _Text:
         self._versions = versions
         self._lines = cache(self._read_lines)
         self._step = cache(self._compare)
+        self._errors = cache(partial(syntax_errors, change.path))
+        self._tip = self._lines_in(graph.tip)
         base = {line for commit in graph.bases for line in self._lines_in(commit)}
-        self._edits = split_into_edits(self._lines_in(graph.tip), change.new_lines, base)
+        self._edits = split_into_edits(self._tip, change.new_lines, base)
         self._lasting = {line.strip() for line in (*base, *change.new_lines)}
 
-    def new_blobs(self, parses: Parses) -> dict[str, str]:
+    def new_blobs(self) -> dict[str, str]:
         """An edit is left out if no commit wrote its lines, or if it breaks an earlier version."""
         edits = self._placed_edits()
         chosen = set(edits[self._graph.tip])
-        is_valid = cache(lambda text: parses(self._change.path, text))
         while True:
-            texts, at_fault = self._texts(edits, chosen, is_valid)
+            texts, at_fault = self._texts(edits, chosen)
             if not at_fault:
                 write = cache(self._graph.store.write_blob)
                 return {commit: write(text) for commit, text in texts.items()}
@@ -193,7 +202,8 @@ class _Text:
         placed: dict[str, dict[int, Edit]] = {base: {} for base in self._graph.bases}
         for commit in self._graph.commits:
             numbers = set(carried[commit.id])
-            for parent in commit.parents:
+            # A merge of a base answers for all in which it differs from that base.
+            for parent in self._graph.bases.intersection(commit.parents) or commit.parents:
                 numbers &= touched[parent, commit.id] | placed[parent].keys()
             placed[commit.id] = {number: carried[commit.id][number] for number in sorted(numbers)}
         return placed
@@ -213,24 +223,18 @@ class _Text:
         return {number: edit for number, edit in earlier.items() if edit}, touched
 
     def _texts(
-        self,
-        edits: dict[str, dict[int, Edit]],
-        chosen: set[int],
-        is_valid: Callable[[bytes], bool],
+        self, edits: dict[str, dict[int, Edit]], chosen: set[int]
     ) -> tuple[dict[str, bytes], set[int]]:
-        """Each commit's new text; or, at the first that is no longer valid, the edits at fault."""
-        tip = self._lines_in(self._graph.tip)
-        # A line that was moved, or deleted and written again, is known by its text alone.
-        gone = deleted_texts(tip, (self._edits[number] for number in chosen)) - self._lasting
+        """Each commit's new text; or, at the first that no longer parses, the edits at fault."""
+        blocks = self._recognizable_blocks([self._edits[number] for number in sorted(chosen)])
 
         @cache
         def rewrite(entry: Entry, its_edits: tuple[Edit, ...]) -> bytes | None:
-            old, new = self._lines(entry), edited(self._lines(entry), its_edits)
-            swept = [line for line in new if line.strip() not in gone]
-            for lines in (swept, new):
-                if lines in (old, self._change.new_lines) or is_valid(b"".join(lines)):
-                    return b"".join(lines)
-            return None if is_valid(b"".join(old)) else b"".join(swept)
+            lines = edited(self._lines(entry), its_edits)
+            for candidate in (without_blocks(lines, blocks), lines):
+                if self._is_sound(candidate, entry):
+                    return b"".join(candidate)
+            return None
 
         texts = {}
         for commit in self._graph.commits:
@@ -240,9 +244,40 @@ class _Text:
             its_edits = {n: edit for n, edit in edits[commit.id].items() if n in chosen}
             text = rewrite(entry, tuple(its_edits.values()))
             if text is None:
-                return {}, _at_fault(self._lines(entry), its_edits, is_valid)
+                return {}, self._at_fault(entry, its_edits)
             texts[commit.id] = text
         return texts, set()
+
+    def _recognizable_blocks(self, edits: list[Edit]) -> list[list[bytes]]:
+        """A line that was moved, or deleted and written again, is known only by its text.
+
+        That is safe for a line that no version has twice, and for a whole block that holds one.
+        """
+        texts = deleted_texts(self._tip, edits) - self._lasting
+        for entry in {version.entry for version in self._versions.values()}:
+            counts = Counter(map(bytes.strip, self._lines(entry)))
+            texts = {text for text in texts if counts[text] <= 1}
+        blocks = []
+        for edit in edits:
+            block = [self._tip[line].strip() for line in sorted(edit.lines)]
+            if isinstance(edit, Deletion) and texts.intersection(block):
+                blocks.append(b"\n".join(block).strip().split(b"\n"))
+        return blocks + [[text] for text in texts]
+
+    def _is_sound(self, lines: list[bytes], entry: Entry) -> bool:
+        """Whether the lines parse as well as the version that they replace."""
+        if lines in (self._lines(entry), self._change.new_lines):
+            return True
+        errors = self._errors(b"".join(lines))
+        return errors == 0 or errors <= self._errors(b"".join(self._lines(entry)))
+
+    def _at_fault(self, entry: Entry, edits: dict[int, Edit]) -> set[int]:
+        """One edit without which the version still parses, or else all of them."""
+        for number in list(edits)[:_MOST_EDITS_TRIED]:
+            others = [edit for other, edit in edits.items() if other != number]
+            if self._is_sound(edited(self._lines(entry), others), entry):
+                return {number}
+        return set(edits)
 
     def _lines_in(self, commit: str) -> list[bytes]:
         return self._lines(self._versions[commit].entry)
@@ -260,17 +295,3 @@ class _Text:
         for base in self._graph.bases:
             own &= {line for hunk in diff(self._lines_in(base), lines) for line in hunk.new}
         return own
-
-
-def _at_fault(
-    lines: list[bytes], edits: dict[int, Edit], is_valid: Callable[[bytes], bool]
-) -> set[int]:
-    """One edit without which the version stays valid, or else all of them."""
-
-    def without(number: int) -> Iterable[Edit]:
-        return (edit for other, edit in edits.items() if other != number)
-
-    for number in list(edits)[:_MOST_EDITS_TRIED]:
-        if is_valid(b"".join(edited(lines, without(number)))):
-            return {number}
-    return set(edits)

@@ -294,6 +294,18 @@ def deleted_texts(tip: Lines, edits: Iterable[Edit]) -> set[bytes]:
     return texts
 
 
+def without_blocks(lines: Lines, blocks: Iterable[list[bytes]]) -> list[bytes]:
+    """Each block is a run of lines without their indentation, and may stand anywhere."""
+    texts = [line.strip() for line in lines]
+    starts = {text: line for line, text in enumerate(texts)}
+    gone: set[int] = set()
+    for block in blocks:
+        start = starts.get(block[0])
+        if start is not None and texts[start : start + len(block)] == block:
+            gone.update(range(start, start + len(block)))
+    return [text for line, text in enumerate(lines) if line not in gone]
+
+
 def edited(lines: Lines, edits: Iterable[Edit]) -> list[bytes]:
     places = list(lines)
     inserted: dict[int, list[bytes]] = {}

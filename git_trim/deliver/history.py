@@ -14,7 +14,7 @@ from git_trim.deliver.absorb import absorb
 from git_trim.deliver.commits import Committer
 from git_trim.deliver.message import cleanup_message, squash_message
 from git_trim.git.span import Commit, Source, Span, read_commits
-from git_trim.languages import parses
+from git_trim.report.sections import Entry, sections_of
 from git_trim.report.wording import count, first_few
 from git_trim.result import Note, Result
 
@@ -48,7 +48,8 @@ class HistoryMaker:
         elif form == "keep":
             history = self._keep()
         else:
-            history = History(self._on_top(self._span.last_commit))
+            removed = sections_of(self._result).removed
+            history = History(self._on_top(self._span.last_commit, removed))
         if self._span.commits and history.tip == self._span.base:
             text = "Nothing is left of the range, so the result is its base, with no new commit."
             history.notes = [Note("history", text)]
@@ -63,12 +64,11 @@ class HistoryMaker:
         selection = f"{span.base}..{span.last_commit}"
         return read_commits(self._store.repository, "--topo-order", selection)
 
-    def _absorbed(self, checks_syntax: bool = True) -> dict[str, str]:
+    def _absorbed(self) -> dict[str, str]:
         commits, span = list(self._commits), self._span
         if span.source is not Source.COMMITS:
             commits.append(Commit(span.shown_head, (span.last_commit,), "", "", "", "", ""))
-        is_valid = parses if checks_syntax else lambda path, text: True
-        return absorb(self._store, commits, self._tree, is_valid)
+        return absorb(self._store, commits, self._tree)
 
     def _is_emptied(self, commit: Commit, trees: dict[str, str]) -> bool:
         """A commit that was empty from the start stays, as in a rebase."""
@@ -81,11 +81,8 @@ class HistoryMaker:
 
     def _squash(self, stops: Collection[str]) -> History:
         span = self._span
-        if len(span.commits) > 1:
-            trees = self._absorbed(checks_syntax=bool(stops))
-            emptied = {commit.id for commit in span.commits if self._is_emptied(commit, trees)}
-        else:
-            trees, emptied = {}, set()
+        trees = self._absorbed() if len(span.commits) > 1 else {}
+        emptied = {c.id for c in span.commits if c.id in trees and self._is_emptied(c, trees)}
         history = History(span.base)
         group: list[Commit] = []
         above_base = self._above_base()
@@ -138,7 +135,7 @@ class HistoryMaker:
                 copy = self._committer.copy(commit, tree, parents)
                 history.rewritten[commit.id] = counterparts[commit.id] = copy
         absorbed = counterparts.get(history.tip, history.tip)
-        history.tip = self._on_top(absorbed)
+        history.tip = self._on_top(absorbed, [])
         if history.rewritten:
             counterparts[self._span.last_commit] = history.tip
         history.notes = self._notes_on_keeping(history, absorbed)
@@ -160,16 +157,15 @@ class HistoryMaker:
             )
         return [Note("history", " ".join(sentences))] if sentences else []
 
-    def _on_top(self, parent: str) -> str:
+    def _on_top(self, parent: str, listed: list[Entry]) -> str:
         """A commit that makes what is still missing of the result, if anything is."""
-        paths = {path for path, _, _ in self._store.differences(parent, self._tree)}
+        paths = [path for path, _, _ in self._store.differences(parent, self._tree)]
         if not paths:
             return parent
         if self._message:
             message = self._message
         elif self._span.source is Source.COMMITS:
-            pieces = [piece for piece in self._result.removed if piece.path in paths]
-            message = cleanup_message(self._span.commits, pieces)
+            message = cleanup_message(self._span.commits, paths, listed)
         else:
             message = squash_message((), self._result, ())
         return self._committer.new(self._tree, parent, message)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import groupby
 
 from git_trim.git.span import Commit
-from git_trim.report.wording import count, location
-from git_trim.result import PieceResult, Result, Verdict
+from git_trim.report.sections import Entry
+from git_trim.report.wording import count
+from git_trim.result import Result, Verdict
 
 _SAYS_NOTHING = re.compile(
     r"(?i)^\W*(wip|checkpoint|step|snapshot|auto.?(save|commit)|save|update|changes?|fix(es)?|tmp|"
@@ -37,27 +37,27 @@ def squash_message(commits: Sequence[Commit], result: Result, emptied: Collectio
     if not texts:
         kept = [piece for piece in result.pieces if not piece.removed]
         needed_first = sorted(kept or result.pieces, key=lambda p: p.verdict is not Verdict.NEEDED)
-        texts = [f"Update {_files(needed_first)}"]
+        texts = [f"Update {_files([piece.path for piece in needed_first])}"]
     others = "\n".join("* " + text.replace("\n", "\n  ") for text in texts[1:])
     paragraphs = (texts[0], others, "\n".join(_trailers(commits, emptied)))
     lines = "\n\n".join(filter(None, paragraphs)).split("\n")
     return "".join(line.rstrip(" ") + "\n" for line in lines)
 
 
-def cleanup_message(commits: Sequence[Commit], pieces: Sequence[PieceResult]) -> str:
+def cleanup_message(commits: Sequence[Commit], paths: Sequence[str], removed: list[Entry]) -> str:
     """It quotes no code, since a forge would act on a `#12` or an `@name` in it."""
-    subject = f"Clean up {_files(pieces)}" if pieces else "Clean up"
+    subject = f"Clean up {_files(paths)}"
     if any(_CONVENTIONAL.match(commit.message) for commit in commits):
-        subject = f"chore: {subject[0].lower()}{subject[1:]}"
-    items = []
-    for (_, kind, within), group in groupby(pieces, lambda p: (p.path, p.reason, p.within)):
-        place = f" in {within}" if within else ""
-        items.append(f"- {location(list(group))}{place}: {kind}\n")
-    if len(items) > _MOST_LISTED:
-        items[_MOST_LISTED:] = [f"- and {len(items) - _MOST_LISTED:,} more\n"]
-    if not items:
+        subject = f"chore: clean up {_files(paths)}"
+    if not removed:
         return f"{subject}\n"
-    return f"{subject}\n\nRemove:\n{''.join(items)}"
+    lines = [subject, "", "Remove:"]
+    for entry in removed[:_MOST_LISTED]:
+        place = f"{entry.location} in {entry.within}" if entry.within else entry.location
+        lines.append(f"- {place} ({entry.kind})")
+    if len(removed) > _MOST_LISTED:
+        lines.append(f"- and {len(removed) - _MOST_LISTED:,} more")
+    return "\n".join(lines) + "\n"
 
 
 def _texts_by_rank(commits: Sequence[Commit], result: Result) -> list[str]:
@@ -102,7 +102,7 @@ def _trailers(commits: Sequence[Commit], emptied: Collection[str]) -> list[str]:
     return list(distinct.values())
 
 
-def _files(pieces: Sequence[PieceResult]) -> str:
-    first, *others = dict.fromkeys(piece.path for piece in pieces)
+def _files(paths: Sequence[str]) -> str:
+    first, *others = dict.fromkeys(paths)
     name = " ".join(first.split())
     return f"{name} and {count(len(others), 'other file')}" if others else name

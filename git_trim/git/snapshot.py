@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from contextlib import suppress
 
 from git_trim.errors import TrimError
@@ -43,8 +44,18 @@ def staged_tree(private: Git) -> str:
 
 
 def worktree_tree(private: Git) -> str:
-    private.using("-c", "core.safecrlf=false").run("add", "--all", "--sparse")
+    # Claude Code's sandbox mounts /dev/null over names such as .bashrc, and git cannot add those.
+    changed = private.paths("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    devices = [path for path in changed if _is_device(os.path.join(private.directory, path))]
+    paths = [".", *(f":(exclude,literal){path}" for path in devices)]
+    private.using("-c", "core.safecrlf=false").run("add", "--all", "--sparse", "--", *paths)
     return staged_tree(private)
+
+
+def _is_device(path: str) -> bool:
+    with suppress(OSError):
+        return stat.S_ISCHR(os.lstat(path).st_mode)
+    return False
 
 
 def commit_snapshot(git: Git, tree: str, message: str, *parents: str) -> str:

@@ -19,11 +19,11 @@ from git_trim.deliver.refusals import refusal_to_apply
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository, short_name
 from git_trim.git.span import resolve_span
+from git_trim.hooks import say
 from git_trim.hooks.framework import is_in_framework, leave_hook_environment
 from git_trim.hooks.launcher import own_path
 from git_trim.hooks.pushes import Push
 from git_trim.hooks.rival import PROGRAM, find_rival
-from git_trim.hooks.running import say
 from git_trim.preview import preview
 from git_trim.report.sections import sections_of
 from git_trim.report.wording import visible
@@ -69,8 +69,8 @@ class Gate:
             fix = _Fix(["--worktree", "--apply"])
         return self._act(result, "the staged changes", fix, settings.hook)
 
-    def push(self, base: str, push: Push, settings: Settings, is_as_on_disk: bool) -> bool:
-        """Whether the push may go on. `is_as_on_disk` tells if the checkout has these settings."""
+    def push(self, base: str, push: Push, settings: Settings) -> bool:
+        """Whether the push may go on."""
         settings, branch = _for_a_hook(settings), push.branch(self._repository)
         where = f"the new commits of {visible(short_name(branch or push.remote_ref) or 'HEAD')}"
         result = self._find_slop(f"{base}..{push.commit}", settings, push.commit, where)
@@ -80,7 +80,7 @@ class Gate:
         if fix is None:
             revisions = f"{base[:12]}..{result.head[:12]}"
             fix = _Fix([revisions, "--branch", f"trimmed-{result.head[:8]}"])
-        if not is_as_on_disk:
+        if settings.settings_from:
             fix.arguments[1:1] = ["--settings-from", result.head[:12]]
         return self._act(result, where, fix, settings.hook)
 

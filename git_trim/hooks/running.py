@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
-import sys
 from fnmatch import fnmatchcase
 
 from git_trim.errors import TrimError
 from git_trim.git.repository import Repository, files_as_of, short_name
+from git_trim.hooks import say
 from git_trim.hooks.pushes import Push, read_pushes, unpublished_base
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_trim.settings import Settings
-
-
-def say(text: str) -> None:
-    print(f"git trim: {text}", file=sys.stderr)
 
 
 def run_hook(hook: str, arguments: list[str], push_notes: bool) -> bool:
@@ -72,7 +68,7 @@ def _judge_pushes(repository: Repository, pushes: list[Push]) -> bool:
         if push.commit in judged or repository.is_default_branch(branch or push.remote_ref):
             continue
         try:
-            settings, is_as_on_disk = _settings_of(repository, push.commit)
+            settings = _settings_of(repository, push.commit)
             if not _is_chosen(settings, branch, push.remote_ref):
                 continue
             base = unpublished_base(repository, push)
@@ -82,27 +78,23 @@ def _judge_pushes(repository: Repository, pushes: list[Push]) -> bool:
 
             judged.add(push.commit)
             gate = gate or Gate(repository, "push")
-            if not gate.push(base, push, settings, is_as_on_disk):
+            if not gate.push(base, push, settings):
                 may_go_on = False
         except TrimError as error:  # Slop in another branch must still stop the push.
             say(f"not checked: {error}")
     return may_go_on
 
 
-def _settings_of(repository: Repository, commit: str) -> tuple[Settings, bool]:
-    """The pushed commit's settings, and whether the checkout has the same.
+def _settings_of(repository: Repository, commit: str) -> Settings:
+    """Someone else's branch may be checked out, and its commands must not run for this one."""
+    from dataclasses import replace
 
-    Someone else's branch may be checked out, and its commands must not run for this one.
-    """
     from git_trim.settings import load_settings
 
     if repository.resolve("HEAD") == commit:
-        return load_settings(repository.root), True
+        return load_settings(repository.root)
     settings = load_settings(repository.root, files_as_of(repository, commit))
-    try:
-        return settings, settings == load_settings(repository.root)
-    except TrimError:
-        return settings, False
+    return replace(settings, settings_from=commit)
 
 
 def _post_commit(repository: Repository) -> None:

@@ -44,6 +44,18 @@ STORIES = {
         "a = 2",
         ["a = 1", "a = 2", "a = 2"],
     ),
+    "a block that was deleted and written again": (
+        "a = 1",
+        ["a = 1|show(|    a,|)", "a = 2", "a = 2|show(|    a,|)"],
+        "a = 2",
+        ["a = 1", "a = 2", "a = 2"],
+    ),
+    "the same line in other code stays": (
+        "a = 1",
+        ["def f():|    x = get()|    use(x)|def g():|    x = get()", "def f():|    use(1)|def g():|    x = get()"],
+        "def f():|    use(1)",
+        ["def f():|    x = get()|    use(x)", "def f():|    use(1)"],
+    ),
     "a function that was edited later": (
         "a = 1",
         ["a = 1|def f():|    x = old()|    y = 1|    return x", "a = 2|def f():|    x = 5 * 7|    return x"],
@@ -177,7 +189,7 @@ def test_cleanup_lists_what_went_and_may_follow_other_peoples_commits(sloppy):
     assert sloppy.git("rev-parse", "HEAD^") == document["head"]
     message = sloppy.git("log", "-1", "--format=%an%n%B")
     assert message.startswith("Test\nClean up calc.py and 1 other file\n")
-    assert "- calc.py:2" in message and "- repro.py" in message
+    assert "- calc.py:2 in add (debug)" in message and "- repro.py" in message
 
 
 def test_a_squash_does_not_close_what_the_removed_work_closed(repo, hand_over):

@@ -60,7 +60,8 @@ class Story:
 
     def merge_side(self):
         self.repo.git("checkout", "-q", "--detach")
-        self.repo.commit({f"side{next(self.numbers)}.txt": "".join(self.lines(5))}, "Side")
+        name = f"side{next(self.numbers)}"
+        self.repo.commit({f"{name}.txt": "".join(self.lines(5)), name: "This stays.\n"}, "Side")
         side = self.repo.git("rev-parse", "HEAD")
         self.repo.git("checkout", "-q", "agent")
         self.commit()

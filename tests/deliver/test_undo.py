@@ -81,6 +81,13 @@ def test_the_working_tree_is_trimmed_there_and_can_be_restored(sloppy, confined,
     assert (undone.returncode, sloppy.state()) == (0, before)
 
 
+def test_files_that_a_sandbox_hides_behind_a_device_are_passed_over(sloppy, confined):
+    sloppy.write({".bashrc": ""})
+    hide = "for name in .bashrc .gitignore; do mount --bind /dev/null $name; done"
+    done = confined("sh", "-c", f"{hide}; git-trim --worktree main --env dry-run --json")
+    assert {piece["path"] for piece in json.loads(done.stdout)["pieces"]} == {"calc.py", "repro.py"}
+
+
 def test_undo_needs_no_cache(sloppy, confined, sealed):
     sloppy.trim("--apply")
     assert confined("git-trim", "undo", read_only=[sealed]).returncode == 0

@@ -235,8 +235,9 @@ def test_a_strangers_checkout_has_no_say_in_a_push(pushing, run_fix, tmp_path, m
     pushing.git("checkout", "-qb", "stranger", "main")
     theirs = f"touch {tmp_path}/ran"
     settings = f'test = ["{theirs}"]\nsetup = "{theirs}"\nno-sandbox = true\nhook = "apply"\n'
-    rule = "id: theirs\nlanguage: python\nstrength: sure\nmessage: No.\nrule: {pattern: a + b}\n"
+    rule = "id: theirs\nlanguage: python\nstrength: sure\nmessage: No.\nrule: {pattern: return a + b}\n"
     pushing.commit({".git-trim.toml": settings, ".git-trim/rules/theirs.yml": rule})
+    assert "theirs" in pushing.cli("main..agent", "--env", "dry-run").stdout
     stopped = push(pushing)
     assert is_stopped(stopped) and f"`{TEST}`" in stopped.stderr
     assert "calc.py:3" not in stopped.stderr
