@@ -96,6 +96,7 @@ class Story:
 
     def _repair(self, bug: Recipe, at_step: int) -> None:
         *first_parts, last_part = bug["fix"]
+        self._bug = self._library.edit(last_part, "bug")
         self._commit(self._act("abandoned"), "fix")
         self._revertible.pop()  # At least this attempt is left behind.
         if self._rng.random() < 0.6:
@@ -166,6 +167,7 @@ class Story:
     def _act(self, action: str) -> str:
         message = self._rng.choice(_MESSAGES[action])
         writers: dict[str, Callable[[], list[Change]]] = {
+            "abandoned": lambda: self._writer.attempt(self._bug),
             "note": self._writer.note,
             "cosmetic": self._writer.cosmetic,
             "litter": lambda: self._writer.litter(self.files(self.base)),

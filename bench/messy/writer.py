@@ -57,6 +57,16 @@ class Writer:
         path, site = self._site()
         return self._from_form(self._rng.choice(self._language[label]), label, path, site)
 
+    def attempt(self, bug: Change) -> list[Change]:
+        """An abandoned attempt: mostly in the function that holds the bug, as agents' are."""
+        sites = self._free_sites([bug.path])
+        above = [site for site in self._library.places[bug.path].sites if site.row <= bug.start]
+        near = [pair for pair in sites if above and pair[1].function == above[-1].function]
+        if not near or self._rng.random() < 0.25:
+            return self.code("abandoned")
+        form = self._rng.choice(self._language["abandoned"])
+        return self._from_form(form, "abandoned", *self._rng.choice(near))
+
     def feature(self) -> list[Change]:
         """A function that no code calls, but that the README names."""
         path, site = self._site(self._library.recipe["sources"][:1])
@@ -129,15 +139,16 @@ class Writer:
         return [Change(path, 0, 0, "scratch", labelled(text, "scratch"))]
 
     def _site(self, paths: list[str] | None = None) -> tuple[str, Site]:
-        return self._rng.choice(
-            [
-                (path, site)
-                for path in paths or self._library.places
-                for site in self._library.places[path].sites
-                if (path, site.row) not in self._notes
-                and not any(c.path == path and c.start < site.row < c.end for c in self._taken)
-            ]
-        )
+        return self._rng.choice(self._free_sites(paths or list(self._library.places)))
+
+    def _free_sites(self, paths: list[str]) -> list[tuple[str, Site]]:
+        return [
+            (path, site)
+            for path in paths
+            for site in self._library.places[path].sites
+            if (path, site.row) not in self._notes
+            and not any(c.path == path and c.start < site.row < c.end for c in self._taken)
+        ]
 
     def _from_form(self, form: Recipe, label: str, path: str, site: Site) -> list[Change]:
         name = self._names.pop()

@@ -21,6 +21,7 @@
 #   upkeep                 a statement that only counts in $NAME, or silences a warning about it
 #   looks-up-locals        code that can read the function's variables without naming them
 #   looks-up-names         the same for the names of its file
+#   looks-up-members       the same for the members of a class
 #   named-import           it is used by name, if at all
 #   harmless-import        loading it has no effect
 #   checked-import         the compiler refuses it unused, so it has a use even if none is seen

@@ -89,6 +89,9 @@ rule:
 id: named-import
 rule: {kind: import_spec, not: {regex: '^[_.] '}}
 ---
+id: harmless-import
+rule: {kind: import_spec}
+---
 id: import-list
 rule: {kind: import_declaration}
 ---

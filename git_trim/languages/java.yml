@@ -66,7 +66,7 @@ rule:
 id: upkeep
 rule: {kind: update_expression, has: {kind: identifier, pattern: $NAME}}
 ---
-id: looks-up-names
+id: looks-up-members
 rule: {kind: method_invocation, has: {field: name, regex: '^getDeclared(Method|Field)s?$'}}
 ---
 id: named-import

@@ -146,6 +146,9 @@ rule:
     - {kind: call_expression, has: {field: function, regex: '^eval$'}}
     - kind: with_statement
 ---
+id: looks-up-members
+rule: {kind: subscript_expression, regex: '^this\['}
+---
 id: looks-up-locals
 rule: {matches: looks-up-names}
 ---

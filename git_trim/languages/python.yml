@@ -160,15 +160,22 @@ rule:
 ---
 id: looks-up-names
 rule:
+  any:
+    - {kind: call, has: {field: function, regex: '^(globals|eval|exec)$'}}
+    - {kind: call, regex: '^(vars|locals|dir)\(\)$', not: {matches: in-a-function}}
+    - {kind: attribute, regex: '^sys\.modules$'}
+---
+id: looks-up-members
+rule:
   kind: call
   any:
-    - has: {field: function, regex: '^(globals|vars|dir|eval|exec|(inspect\.)?getmembers)$'}
+    - has: {field: function, regex: '^(vars|dir|eval|exec|(inspect\.)?getmembers)$'}
     - all:
         - has: {field: function, regex: '^getattr$'}
         - not: {has: {field: arguments, has: {nthChild: 2, matches: plain-value, kind: string}}}
 ---
 id: named-import
-ignores: ['__init__.py', '*.pyi']
+ignores: ['*.pyi']
 rule:
   any: [{kind: import_statement}, {kind: import_from_statement}]
   not:

@@ -92,6 +92,9 @@ rule:
   regex: '^let _ = \w+;$'
   has: {field: value, pattern: $NAME}
 ---
+id: looks-up-members
+rule: {matches: looks-up-names}
+---
 id: looks-up-names
 rule: {kind: macro_invocation, regex: '^(\w+::)?(paste|concat_idents|include)!'}
 ---

@@ -18,20 +18,18 @@ from git_trim.rules.rule import Hit, Rule
 
 # The user has spoken of these pieces, or they are not the branch's to lose.
 _NEVER_NAMED = (Reason.KEEP, Reason.NOT_THE_AGENTS, Reason.TOO_LARGE)
+PROTECTED = "It lies where nothing is removed unless you ask."
 
 
 def apply_rules(rules: Sequence[Rule], facts: Facts) -> list[Finding]:
     """The sure findings in the rules' order, then the suggestions, likeliest first."""
-    sure_rules = [rule for rule in rules if rule.strength is Strength.SURE]
     while True:
-        facts.sure.clear()
-        suggestions = _run(sure_rules, facts)
-        doubts = _whole_commits(sure_rules, facts) or _entangled(facts)
+        suggestions = _run(rules, facts)
+        doubts = _whole_commits(rules, facts) or _entangled(facts)
         if not doubts:
             break
         # What a doubted piece uses is no longer dead, so the rules must look again.
         facts.doubts.update(doubts)
-    suggestions += _run([rule for rule in rules if rule.strength is not Strength.SURE], facts)
     findings = list(dict.fromkeys(facts.sure.values()))
     named = set(facts.sure)
     for suggestion in sorted(suggestions, key=lambda finding: -finding.rank):
@@ -44,6 +42,8 @@ def apply_rules(rules: Sequence[Rule], facts: Facts) -> list[Finding]:
 
 def _run(rules: Sequence[Rule], facts: Facts) -> list[Finding]:
     """Put the sure findings in `facts.sure`, and return the others."""
+    facts.sure.clear()
+    facts.suggested.clear()
     suggestions = []
     for rule in rules:
         for hit in rule.find(facts):
@@ -57,6 +57,7 @@ def _run(rules: Sequence[Rule], facts: Facts) -> list[Finding]:
             if finding.strength is Strength.SURE:
                 facts.sure.update(dict.fromkeys(pieces, finding))
             else:
+                facts.suggested.update(dict.fromkeys(pieces, finding))
                 suggestions.append(finding)
     return suggestions
 
@@ -71,7 +72,7 @@ def doubt_about(pieces: Sequence[Piece], may_take: Sequence[Reason], facts: Fact
         if piece in facts.doubts:
             return facts.doubts[piece]
         if piece in facts.protected and facts.protected[piece].reason not in may_take:
-            return "It lies where nothing is removed unless you ask."
+            return PROTECTED
     return ""
 
 

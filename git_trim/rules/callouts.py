@@ -1,12 +1,12 @@
-"""Changes to the tests that a reviewer should look at."""
+"""Changes to the tests that a reviewer should look at, as they can make any code pass."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from git_trim.change.model import Piece
+from git_trim.change.model import Piece, grouped
+from git_trim.languages.nodes import decode
 from git_trim.result import Note
 
 _ASSERTION = re.compile(
@@ -19,21 +19,24 @@ _SKIP = re.compile(
 
 
 def weakened_tests(test_pieces: Iterable[Piece]) -> Iterator[Note]:
-    by_file: dict[str, list[Piece]] = {}
-    for piece in test_pieces:
-        by_file.setdefault(piece.path, []).append(piece)
-    for path, pieces in by_file.items():
+    for pieces in grouped((piece.file, piece) for piece in test_pieces):
         change = pieces[0].file.change
         deleted = [change.old_lines[line] for piece in pieces for line in piece.deleted]
         added = [change.new_lines[line] for piece in pieces for line in piece.added]
-        moved = Counter(b"".join(line.split()) for line in added)
-        lost = [
-            line for line in deleted if _ASSERTION.match(line) and not moved[b"".join(line.split())]
-        ]
+        moved = set(map(_squeezed, added))
+        lost = [line for line in filter(_ASSERTION.match, deleted) if _squeezed(line) not in moved]
         if lost:
-            first = lost[0].strip().decode(errors="replace")[:120]
-            more = f" (and {len(lost) - 1} more)" if len(lost) > 1 else ""
-            yield Note("weakened-test", f"{path} deletes or changes an assertion: {first}{more}")
-        skips_before, skips_after = (sum(map(bool, map(_SKIP.search, s))) for s in (deleted, added))
-        if change.old and skips_after > skips_before:
-            yield Note("weakened-test", f"{path} newly skips a test.")
+            text = f"{change.path} deletes or changes an assertion: {decode(lost[0]).strip()[:120]}"
+            if len(lost) > 1:
+                text += f" (and {len(lost) - 1} more)"
+            yield Note("weakened-test", text)
+        if change.old and _count_skips(added) > _count_skips(deleted):
+            yield Note("weakened-test", f"{change.path} newly skips a test.")
+
+
+def _squeezed(line: bytes) -> bytes:
+    return b"".join(line.split())
+
+
+def _count_skips(lines: list[bytes]) -> int:
+    return len(list(filter(_SKIP.search, lines)))

@@ -19,11 +19,11 @@ def built_in_rules() -> list[Rule]:
     return [
         scratch.SCRATCH,
         debug.DEBUG,
+        debug.STRAY_PRINT,
         comments.TEMPORARY,
         dead.DEAD,
         cosmetic.COSMETIC,
         attempts.ABANDONED,
-        debug.STRAY_PRINT,
         comments.NOTE_TO_SELF,
         comments.DISABLED_CODE,
         *suggestions.RULES,

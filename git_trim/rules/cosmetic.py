@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 
-from git_trim.change.building import content_without
+from git_trim.branch import Branch
+from git_trim.change.content import content_without
 from git_trim.change.model import CutFile, Kind, Piece
 from git_trim.languages import language_of
 from git_trim.languages.nodes import decode, find, parse
@@ -28,7 +30,6 @@ _SPEAKS_OF_FORMATTING = re.compile(
 )
 _FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome|editorconfig|eol=")
 _MOST_PARSES = 12  # For one file. Each takes as long as the file is.
-_NEAR = 2
 
 
 def find_layout_changes(facts: Facts) -> Iterator[Hit]:
@@ -37,15 +38,20 @@ def find_layout_changes(facts: Facts) -> Iterator[Hit]:
         if file.new and file.change.old and file.pieces[0] not in facts.protected:
             hits += _relaid(facts, file)
     found = {piece for hit in hits for piece in hit.pieces}
-    is_all_there_is = all(piece in found for piece in facts.change.pieces)
-    if hits and not is_all_there_is and not _is_about_formatting(facts):
-        yield from hits
+    if not hits or found.issuperset(facts.change.pieces) or _changes_a_formatter(facts.branch):
+        return
+    said = "\n".join(commit.message for commit in facts.branch.span.commits)
+    is_spoken_of = _SPEAKS_OF_FORMATTING.search(said)
+    for hit in hits:
+        messages = dict.fromkeys(one for piece in hit.pieces for one in facts.messages_of(piece))
+        if any(map(_SPEAKS_OF_FORMATTING.search, messages)):
+            continue
+        if not hit.doubt and (is_spoken_of or has_several_purposes(messages)):
+            hit = replace(hit, doubt="But a commit's message may describe it.")
+        yield hit
 
 
-def _is_about_formatting(facts: Facts) -> bool:
-    branch = facts.branch
-    if any(_SPEAKS_OF_FORMATTING.search(commit.message) for commit in branch.span.commits):
-        return True
+def _changes_a_formatter(branch: Branch) -> bool:
     for change in branch.changes:
         if role_of(change.path) in (Reason.MANIFEST, Reason.CI):
             added = [change.new_lines[line] for hunk in change.hunks for line in hunk.new]
@@ -80,25 +86,20 @@ def _relaid(facts: Facts, file: CutFile) -> list[Hit]:
     others = [piece for piece in pieces if piece not in relaid]
     is_all = not others and all(piece.kind is not Kind.RENAME for piece in file.pieces)
     if is_all and pieces and _Meaning(file).is_the_same_without(relaid):
-        doubt = ""
-        if has_several_purposes(facts.messages_of(pieces[0])):
-            doubt = "But its commit's message may describe it."
-        return [Hit(pieces, "Changes only the layout of this file.", doubt, is_inert=True)]
-    busy = {line for piece in others for line in _lines_near(piece)}
-    groups = [group for group in groups if busy.isdisjoint(_lines_of(group))]
+        return [Hit(pieces, "Changes only the layout of this file.", is_inert=True)]
+    groups = [group for group in groups if not _only_aligns(group)]
     doubt = "But the file has other changes, which may call for it."
     verified = _Meaning(file).verified(groups)
     return [Hit(group, "Changes only the layout.", doubt) for group in verified]
 
 
-def _lines_of(pieces: Sequence[Piece]) -> list[int]:
-    return [line for piece in pieces for line in piece.added or [piece.position]]
-
-
-def _lines_near(piece: Piece) -> list[int]:
-    """An edit makes a formatter move its neighbours. A new statement needs at most blank lines."""
-    reach = _NEAR if piece.deleted_code or piece.inserted is None else 0
-    return [line + step for line in _lines_of([piece]) for step in range(-reach, reach + 1)]
+def _only_aligns(group: Sequence[Piece]) -> bool:
+    """Beside a real change, that is what a formatter does to the lines around it."""
+    file = group[0].file
+    assert file.old and file.new
+    before = [file.old.text[line].split() for piece in group for line in piece.deleted_code]
+    after = [file.new.text[line].split() for piece in group for line in piece.added_code]
+    return before == after
 
 
 class _Meaning:

@@ -16,7 +16,7 @@ from git_trim.languages import language_of
 from git_trim.languages.base import WORD
 from git_trim.result import Reason, Strength
 from git_trim.roles import has_a_tests_name, is_test_data
-from git_trim.rules.applying import doubt_about, is_kept
+from git_trim.rules.applying import PROTECTED, doubt_about, is_kept
 from git_trim.rules.definitions import (
     Definition,
     Reach,
@@ -35,29 +35,33 @@ _MAY_TAKE = (Reason.TEST,)
 
 def find_dead_code(facts: Facts) -> Iterator[Hit]:
     # A line whose layout is undone still has its names, and a scratch script may yet be run.
-    going = {piece for piece, finding in facts.sure.items() if finding.reason is Reason.DEBUG}
+    found = facts.suggested | facts.sure
+    output = {piece for piece, finding in found.items() if finding.reason is Reason.DEBUG}
     candidates = []
     for file in facts.files:
         if file.new and file.adders and not is_test_data(file.change.path):
             candidates += _candidates(facts, file)
-    unused = _unused(candidates, going, lambda definition: definition.users)
+    unused = _unused(candidates, output, lambda definition: definition.users)
     unused = [definition for definition in unused if not facts.has_moved(definition.pieces[0])]
     unused = _unnamed_elsewhere(facts, unused)
-    unused = _unused(unused, going, lambda definition: definition.users)
+    unused = _unused(unused, output, lambda definition: definition.users)
     for definition in unused:
         definition.doubt = definition.doubt or _doubt(facts, definition)
     safe = [definition for definition in unused if not definition.doubt]
+    going = output.intersection(facts.sure)
     sure = set(_unused(safe, going, lambda definition: definition.users | definition.mentioners))
     # A function comes before its own locals, so that it goes as one finding.
     for definition in sorted(unused, key=lambda definition: -len(definition.pieces)):
-        why = f"Nothing uses {', '.join(f'`{name}`' for name in definition.names)}."
+        names = ", ".join(f"`{name}`" for name in definition.names)
+        why = f"Nothing uses {names}."
         if definition in sure:
             yield Hit([*definition.pieces, *_emptied_list(definition, facts)], why, is_inert=True)
-        elif definition.doubt or definition.mentioners:
+        elif definition.users:
+            why = f"Only other slop uses {names}."
+            yield Hit(definition.pieces, why, definition.doubt or "But that is only suggested.")
+        else:
             doubt = definition.doubt or "But the word stands elsewhere in the file."
             yield Hit(definition.pieces, why, doubt)
-        else:
-            yield Hit(definition.pieces, why, "That is, nothing but code that is suggested too.")
 
 
 def _emptied_list(definition: Definition, facts: Facts) -> list[Piece]:
@@ -80,7 +84,20 @@ def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
     words = _lines_by_word(file)
     for definition in found:
         _find_users(definition, words)
-    return [one for one in found if one.users or not facts.is_a("checked-import", file, one.node)]
+        if facts.is_a("checked-import", file, definition.node):
+            definition.mentioners.clear()  # It has to go with its last use.
+    return [one for one in found if one.users or not _has_unseen_users(facts, one)]
+
+
+def _has_unseen_users(facts: Facts, definition: Definition) -> bool:
+    """An import that the compiler would refuse if it had none, or one that a package offers."""
+    file = definition.file
+    assert file.new
+    if not definition.is_import:
+        return False
+    if definition.doubt and file.new.language.exports_imports(file.change.path):
+        return True
+    return facts.is_a("checked-import", file, definition.node)
 
 
 def _lines_by_word(file: CutFile) -> dict[str, list[int]]:
@@ -140,17 +157,11 @@ def _unused(
 
 
 def _doubt(facts: Facts, definition: Definition) -> str:
-    file, piece = definition.file, definition.pieces[0]
-    if definition.is_import:
-        if facts.is_a("checked-import", file, definition.node):
-            definition.mentioners.clear()
-        # An import that the branch's own slop uses was added for that.
-        elif not definition.users and not facts.is_a("harmless-import", file, definition.node):
-            return "But loading it may have an effect, or others may import it from here."
-        elif definition.reach is Reach.IMPORTERS and not definition.users and _only_imports(file):
-            return "But others may import it from here."
-    if piece in facts.protected and not _is_in_a_new_test(facts, definition):
-        return "It lies where nothing is removed unless you ask."
+    if definition.pieces[0] in facts.protected and not _is_in_a_new_test(facts, definition):
+        return PROTECTED
+    is_shared = definition.reach is Reach.IMPORTERS
+    if is_shared and not definition.users and _passes_names_on(definition.file):
+        return "But others may import it from here."
     return (
         doubt_about(definition.pieces, _MAY_TAKE, facts)
         or lookup_doubt(facts, definition)
@@ -158,10 +169,10 @@ def _doubt(facts: Facts, definition: Definition) -> str:
     )
 
 
-def _only_imports(file: CutFile) -> bool:
-    """Such a module is there to pass names on."""
+def _passes_names_on(file: CutFile) -> bool:
+    """A package's own file does, and so may one that has no function."""
     assert file.new
-    return not any(file.new.scopes.functions)
+    return file.new.language.exports_imports(file.change.path) or not any(file.new.scopes.functions)
 
 
 def _is_in_a_new_test(facts: Facts, definition: Definition) -> bool:

@@ -38,6 +38,9 @@ _SPEAKS_OF_OUTPUT = re.compile(
     r"diagnos|verbos|progress|dump|echo|breakpoint|debugger|pdb)"
 )
 _LABEL = re.compile(r"[:=>] *$|^\W*(?i:enter|leav|call|in |at |inside|reached|got |before|after)")
+_INSPECTS = re.compile(
+    r"\b(repr|type|locals|vars|inspect|trace|print_stack)\(|typeof |!r}|__LINE__"
+)
 _COMPLAINT = re.compile(
     r"(?i)error|warn|usage|deprecat|fail|invalid|cannot|can't|could not|unable|please|not found|"
     r"unknown|unsupported|missing|ignor|skipp|fatal|must "
@@ -62,7 +65,7 @@ def find_stray_prints(facts: Facts) -> Iterator[Hit]:
         hits = []
         for output in source.new:
             if output.pieces[0] not in facts.sure and _looks_stray(facts, source, output):
-                why = "Prints from code that otherwise prints nothing."
+                why = "A print that looks like debugging, but has no mark."
                 hits.append(Hit(output.pieces, why, prints=output.prints))
         yield from _with_emptied_blocks(facts, file, hits)
 
@@ -101,12 +104,8 @@ def _has_a_complaint(output: Output) -> bool:
 
 
 def _is_a_bare_dump(source: FileOutput, output: Output) -> bool:
-    """In a function that the base had, and that is there for the value that it returns."""
     function = source.function_of(output)
-    if function is None or not source.returns_a_value(function):
-        return False
-    header = output.pieces[0].file.adders.get(function.start)
-    if header and header.inserted:
+    if function is None or not source.is_old_and_returns(function):
         return False
     return source.only_dumps_values(output) and not source.is_in_a_handler(output)
 
@@ -128,13 +127,19 @@ def _doubt(facts: Facts, source: FileOutput, output: Output) -> str:
 def _looks_stray(facts: Facts, source: FileOutput, output: Output) -> bool:
     if output.kind not in ("print", "complaint") or output.acts or _has_a_complaint(output):
         return False
-    if output.pieces[0] in facts.protected or not source.is_silent:
+    if output.pieces[0] in facts.protected or source.is_behind_a_switch(output):
         return False
-    if source.is_in_code_for_output(output) or source.is_behind_a_switch(output):
+    if _INSPECTS.search(output.node.text()) and not _has_a_sentence(output):
+        return True
+    if source.is_in_code_for_output(output) or not source.is_in_quiet_code(output):
         return False
     if source.only_dumps_values(output):
         return output.kind == "print" or not source.is_in_a_handler(output)
     return output.kind == "print" and any(map(_LABEL.search, output.texts))
+
+
+def _has_a_sentence(output: Output) -> bool:
+    return len(" ".join(output.texts).split()) > 3
 
 
 def _with_emptied_blocks(facts: Facts, file: CutFile, hits: list[Hit]) -> Iterator[Hit]:
@@ -196,7 +201,7 @@ DEBUG = Rule(
 STRAY_PRINT = Rule(
     "stray-print",
     Strength.SUGGESTED,
-    "A print of bare or labelled values, from code that otherwise prints nothing.",
+    "A print that inspects a value, or dumps one where nothing else prints.",
     find_stray_prints,
     [
         Example(
@@ -210,7 +215,11 @@ STRAY_PRINT = Rule(
             kept_if=[
                 Twin("The file is a program", "cart.py", "cli.py"),
                 Twin("It reports a problem", '"items:"', '"cannot add:"'),
-                Twin("The file printed before", ".    return", '.    print("Adding")\n.    return'),
+                Twin(
+                    "The function printed before",
+                    ".    return",
+                    '.    print("Adding")\n.    return',
+                ),
             ],
         )
     ],

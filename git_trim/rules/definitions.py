@@ -115,7 +115,10 @@ def new_imports(facts: Facts, file: CutFile) -> Iterator[Definition]:
                 continue
             reach = Reach.IMPORTERS if facts.is_a("shared-import", file, node) else Reach.FILE
             scope = range(len(file.new.text))
-            yield Definition(file, node, names, [piece], reach, scope, is_import=True)
+            definition = Definition(file, node, names, [piece], reach, scope, is_import=True)
+            if not facts.is_a("harmless-import", file, node):
+                definition.doubt = "But loading it may have an effect."
+            yield definition
 
 
 def _added_names(facts: Facts, piece: Piece, node: SgNode) -> list[str]:
@@ -157,6 +160,8 @@ def lookup_doubt(facts: Facts, definition: Definition) -> str:
     """Whether code nearby looks names up while it runs."""
     if definition.reach is Reach.FUNCTION:
         lookups = facts.lines_of(definition.file, "looks-up-locals")
+    elif definition.reach is Reach.PROJECT and definition.node.range().start.column > 0:
+        lookups = facts.lines_of(definition.file, "looks-up-members")
     else:
         lookups = facts.lines_of(definition.file, "looks-up-names")
     adders = definition.file.adders

@@ -39,8 +39,9 @@ class Facts:
         self.protected = protected
         self.started = started  # The files that the test commands run as programs.
         self.mentions = mentions
-        #: The pieces that earlier rules are sure of.
+        #: What the rules before this one have found.
         self.sure: dict[Piece, Finding] = {}
+        self.suggested: dict[Piece, Finding] = {}
         #: Pieces of which no rule may be sure, each with the reason.
         self.doubts: dict[Piece, str] = {}
         self._matches: dict[tuple[CutFile, str], list[SgNode]] = {}

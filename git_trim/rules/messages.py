@@ -11,13 +11,13 @@ from collections.abc import Iterable
 from functools import cache
 
 _SAYS_NOTHING = """
-    a again agent an and another apply approach at attempt auto autosave back before bug bugs case
-    change changes check checkpoint chore clean cleanup code commit continue edge edit edits fail
-    failing failure feat first fix fixed fixes fixing fixup for get going green handle idea in it
-    iteration keep last little make maybe minor misc more next not of on one oops other out pass
-    passing progress revert round save second small snapshot some something step still stuff t temp
-    test tests that the things third this tmp to touch turn tweak tweaks undo up update updates v
-    wip with work working
+    a again agent an and another apply approach at attempt auto autosave back before behavior
+    behaviour bug bugs case cases change changes check checkpoint chore clean cleanup code commit
+    continue edge edit edits fail failing failure feat first fix fixed fixes fixing fixup for get
+    going green handle idea in it iteration keep last little make maybe minor misc more next not of
+    on one oops other out pass passing progress revert round save second small snapshot some
+    something step still stuff t temp test tests that the things third this tmp to touch turn tweak
+    tweaks undo up update updates v verify wip with work working works
 """
 _FILLER = frozenset(_SAYS_NOTHING.split())
 _TRAILER = re.compile(r"(?im)^([a-z]+(-[a-z]+)*-(by|id|checkpoint)): .*$|^.*generated with .*$")

@@ -95,7 +95,14 @@ class FileOutput:
             return False
         if self._outline.text[0].startswith("#!"):
             return False
-        return not any(facts.is_a("print", file, node) for node in self._old_calls)
+        return not self._old_prints
+
+    def is_in_quiet_code(self, output: Output) -> bool:
+        """Less than `is_silent`: the file may print elsewhere, but not this function."""
+        function = self.function_of(output)
+        if self.is_silent or function is None or is_a_program(self._file.change.path):
+            return self.is_silent
+        return self.is_old_and_returns(function) and not lines_in(self._old_prints, function)
 
     def is_in_code_for_output(self, output: Output) -> bool:
         scopes, line = self._outline.scopes, output.lines.start
@@ -121,7 +128,11 @@ class FileOutput:
     def function_of(self, output: Output) -> range | None:
         return self._outline.scopes.functions[output.lines.start]
 
-    def returns_a_value(self, function: range) -> bool:
+    def is_old_and_returns(self, function: range) -> bool:
+        """Whether the base had the function, and it is there for the value that it returns."""
+        header = self._file.adders.get(function.start)
+        if header and header.inserted:
+            return False
         return bool(lines_in(self._facts.lines_of(self._file, "result"), function))
 
     def is_in_a_handler(self, output: Output) -> bool:
@@ -151,6 +162,11 @@ class FileOutput:
             if piece is None or piece.deleted_code or self._facts.has_moved(piece):
                 old.append(node)
         return old
+
+    @cached_property
+    def _old_prints(self) -> list[int]:
+        prints = [node for node in self._old_calls if self._facts.is_a("print", self._file, node)]
+        return [node.range().start.line for node in prints]
 
     @cached_property
     def _companions(self) -> dict[int, list[SgNode]]:

@@ -10,6 +10,7 @@ SLOP = {
         !import sys
         !from pprint import pprint
         ?import requests
+        ?import plugins
         .
         .
         .def size(path):
@@ -17,6 +18,7 @@ SLOP = {
         +    if os.path.islink(path):
         !        print("\\nDEBUG: link", path, file=sys.stderr)
         +        return 0
+        !    print("DEBUG", plugins)
         !    seen = 0
         !    seen += 1
         !    if len(path) < 5:  # Log the first
@@ -47,6 +49,15 @@ SLOP = {
         !from os import getcwd, listdir
         .def f():
         .    return getcwd()
+        """,
+    "pkg/__init__.py": """
+        !from pprint import pprint
+        ?import traceback
+        +from .core import Thing
+        .def f(a):
+        !    pprint(a)  # DEBUG
+        ?    traceback.print_stack()
+        .    return a
         """,
     "above.py": """
         !def _spare(a):
