@@ -10,7 +10,7 @@ import os
 import shlex
 import subprocess
 import sys
-import tempfile
+import threading
 from pathlib import Path
 
 from git_trim.branch import Branch
@@ -22,6 +22,7 @@ from git_trim.git.store import Entry, Store, split_lines
 _SECONDS = 300
 _CANNOT_START = (126, 127)  # The shell's exit statuses.
 _INSTALLED_TOOLS = ("node_modules", ".venv", "venv")
+_ONE_AT_A_TIME = threading.Lock()  # All candidates of a call share the checkout.
 
 
 def formatted(branch: Branch, tree: str, command: str) -> str:
@@ -34,8 +35,8 @@ def formatted(branch: Branch, tree: str, command: str) -> str:
             files[path] = old, new
     if not files:
         return tree
-    with tempfile.TemporaryDirectory(dir=store.directory) as folder:
-        checkout = _Checkout(store, Path(folder), command)
+    with _ONE_AT_A_TIME:
+        checkout = _Checkout(store, store.directory / "formatting", command)
         tidy_tip = checkout.format(head, list(files))
         tidy_result = checkout.format(tree, list(files))
     edits = {}
@@ -68,7 +69,7 @@ def _only_what_the_removal_caused(
 class _Checkout:
     def __init__(self, store: Store, folder: Path, command: str) -> None:
         self._top = folder / "tree"
-        self._top.mkdir()
+        self._top.mkdir(parents=True, exist_ok=True)
         self._command = command
         self._users_top = store.repository.root
         settings = ("core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false")
