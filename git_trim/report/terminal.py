@@ -51,6 +51,7 @@ class Painter:
 class _Detail(NamedTuple):
     entries: int  # At most, in each section.
     diff_lines: int  # At most, under each removal.
+    is_terse: bool = False  # Whether a removal's reason is cut to fit beside its place.
 
 
 def print_report(result: Result, stream: TextIO) -> None:
@@ -67,10 +68,10 @@ def _details(height: int) -> Iterator[_Detail]:
     """From the fullest to the barest. Long diffs give way first, then entries."""
     for diff_lines in (height, 12, 8, 5, 3):
         yield _Detail(height, diff_lines)
-    for entries in range(height // 2, 1, -1):
+    for entries in range(height // 2, 0, -1):
         yield _Detail(entries, 3)
         yield _Detail(entries, 1)
-    yield _Detail(1, 1)
+        yield _Detail(entries, 1, is_terse=True)
 
 
 def _rows_taken(line: str, width: int) -> int:
@@ -121,7 +122,10 @@ class _Report:
         entries = self._sections.removed
         lines = []
         for entry in entries[: detail.entries]:
-            lines += self._entry(entry, BOLD)
+            if detail.is_terse:
+                lines.append(self._on_one_line(self._title(entry, BOLD), entry.explanation))
+            else:
+                lines += self._entry(entry, BOLD)
             lines += self._diff(entry, detail.diff_lines)
         return self._section(sections.removed_title(self._result), lines, entries[detail.entries :])
 
@@ -153,13 +157,10 @@ class _Report:
         most = min(math.ceil(detail.entries / 2), _MOST_UNTESTED)
         lines = []
         for entry in entries[:most]:
-            start, remark = f"  {self._place(entry)}", entry.pieces[0].summary
-            if entry.kind != Verdict.UNTESTED:
-                start, remark = self._title(entry, YELLOW), entry.why
-            room = self._paint.width - _length(start) - 2
-            if room >= _SHORTEST_REMARK:
-                start += f"  {self._paint(shorten(visible(remark), room), DIM)}"
-            lines.append(start)
+            if entry.kind == Verdict.UNTESTED:
+                lines.append(self._on_one_line(f"  {self._place(entry)}", entry.pieces[0].summary))
+            else:
+                lines.append(self._on_one_line(self._title(entry, YELLOW), entry.why))
         return self._section(sections.UNTESTED_TITLE, lines, entries[most:])
 
     def _section(self, title: str, lines: list[str], left_out: Sequence[Entry]) -> list[str]:
@@ -181,6 +182,12 @@ class _Report:
         if _length(f"{title}  {explanation}") <= self._paint.width:
             return [f"{title}  {self._paint(explanation, DIM)}".rstrip()]
         return [title, *self._wrapped(explanation, _INDENT, DIM)]
+
+    def _on_one_line(self, title: str, remark: str) -> str:
+        room = self._paint.width - _length(title) - 2
+        if room < _SHORTEST_REMARK or not remark:
+            return title
+        return f"{title}  {self._paint(shorten(visible(remark), room), DIM)}"
 
     def _suggestion(self, entry: Entry) -> list[str]:
         flag = visible(entry.drop_flag)

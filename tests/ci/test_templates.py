@@ -5,9 +5,18 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ci.runners import GITHUB, PLACEHOLDER, PROJECT, gitlab_template, run_pipeline, run_workflow
+from ci.runners import (
+    GITHUB,
+    PLACEHOLDER,
+    PROJECT,
+    Request,
+    gitlab_template,
+    run_pipeline,
+    run_workflow,
+)
 from ci.stand_in import TOKEN
-from support import FIXED, TEST, Repo
+from scripted_model import ScriptedModel
+from support import FIXED, SLOPPY, TEST, Repo
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
@@ -84,10 +93,27 @@ def test_a_failed_upload_does_not_stop_the_comment(pull, forge, tmp_path):
     assert len(forge.comments) == 1
 
 
-def test_the_action_hands_on_the_reviewer(pull, tmp_path):
-    status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", test=TEST, review="nobody")
-    assert status == 2
-    assert "nobody" in log
+def test_a_reviewers_pick_is_a_suggestion_that_a_reader_takes_with_no_reviewer(
+    sloppy, forge, tmp_path, monkeypatch
+):
+    sloppy.commit({"calc.py": f"{SLOPPY}\n\nassert add\n"}, "Check it")
+    pull = Request(sloppy, forge)
+    pick = {"path": "calc.py", "from": 6, "to": 6, "why": "It cannot fail."}
+    with ScriptedModel(json.dumps({"picks": [pick]})).serving() as address:
+        monkeypatch.setenv("GIT_TRIM_LLM_URL", address)
+        inputs = {"test": TEST, "review": "llm", "args": "--env-option model=small"}
+        status, log = run_workflow("git-trim.yml", pull, tmp_path / "job", **inputs)
+    assert status == 0, log
+    assert "::notice file=calc.py," in log
+    assert "It cannot fail." in forge.review_comments[-1]["body"]
+    assert "```suggestion" in forge.review_comments[-1]["body"]
+
+    command = forge.comments[0]["body"].split("```sh\n")[-1].split("\n")[0]
+    sloppy.git("checkout", "-q", "agent")
+    done = sloppy.run("sh", "-c", command)
+    assert done.returncode == 0, done.stderr
+    assert sloppy.show("agent", "calc.py") == FIXED
+    assert sloppy.git("rev-parse", "agent~1") == pull.head
 
 
 def test_with_no_answer_the_action_says_why_and_fails(pull, forge, tmp_path):
