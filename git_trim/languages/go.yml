@@ -89,9 +89,6 @@ rule:
 id: named-import
 rule: {kind: import_spec, not: {regex: '^[_.] '}}
 ---
-id: harmless-import
-rule: {kind: import_spec}
----
 id: import-list
 rule: {kind: import_declaration}
 ---

@@ -84,6 +84,8 @@ def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
     words = _lines_by_word(file)
     for definition in found:
         _find_users(definition, words)
+        if definition.is_import and definition.users:
+            definition.doubt = ""  # If all its users are slop, then it was added for them.
         if facts.is_a("checked-import", file, definition.node):
             definition.mentioners.clear()  # It has to go with its last use.
     return [one for one in found if one.users or not _has_unseen_users(facts, one)]

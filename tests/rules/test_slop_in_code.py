@@ -10,7 +10,7 @@ SLOP = {
         !import sys
         !from pprint import pprint
         ?import requests
-        ?import plugins
+        !import plugins
         .
         .
         .def size(path):
