@@ -129,8 +129,9 @@ class Client:
             ) from None
 
     def _describe(self, response: httpx.Response) -> str:
-        is_json = "json" in response.headers.get("content-type", "")
-        return self._quote(f"{response.status_code} {response.text if is_json else ''}".strip())
+        if "json" not in response.headers.get("content-type", ""):
+            return str(response.status_code)  # A proxy's page of HTML would only be noise.
+        return self._quote(f"{response.status_code} {response.text}")
 
     def _quote(self, text: str) -> str:
         return shorten(visible(text.replace(self._token, "***")), 300)

@@ -12,16 +12,18 @@ from collections.abc import Iterable
 from git_trim.report.wording import visible
 
 _PLAIN_WORD = re.compile(r"""[("']?([^\W_]+(['-][^\W\d_]+)*|\d[\d.,]*%?)[)"'.,;:?]*""")
-_SPAN_OR_WORD = re.compile(r"(?<!\S)(\(?)`([^`]+)`([).,;:?]*)(?!\S)|\S+")
+_SPAN_OR_WORD = re.compile(r"(?<!\S)(?P<before>\(?)`(?P<code>[^`]+)`(?P<after>[).,;:?]*)(?!\S)|\S+")
 # Markdown parsers stop counting backticks at some point, so no delimiter could hold a long run.
 _LONG_RUN = re.compile("`{20,}")
 
 
 def code(text: str) -> str:
     shown = literal(text).strip()
+    if not shown:
+        return ""
     ticks = _delimiter(shown, 1)
     padding = " " if "`" in shown else ""
-    return f"{ticks}{padding}{shown}{padding}{ticks}" if shown else ""
+    return f"{ticks}{padding}{shown}{padding}{ticks}"
 
 
 def prose(text: str) -> str:
@@ -52,12 +54,13 @@ def literal(line: str) -> str:
 
 
 def _word(match: re.Match[str]) -> str:
-    if match[2]:
-        return match[1] + code(match[2]) + match[3]
-    if _PLAIN_WORD.fullmatch(match[0]):
-        return match[0]
-    word = match[0].rstrip(".,;:") or match[0]
-    return code(word) + match[0][len(word) :]
+    if match["code"]:
+        return match["before"] + code(match["code"]) + match["after"]
+    text = match[0]
+    if _PLAIN_WORD.fullmatch(text):
+        return text
+    word = text.rstrip(".,;:") or text  # The sentence's own punctuation stays outside the code.
+    return code(word) + text.removeprefix(word)
 
 
 def _delimiter(text: str, shortest: int) -> str:

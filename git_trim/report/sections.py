@@ -139,6 +139,13 @@ def by_kind(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return kinds
 
 
+def by_path(pieces: Iterable[PieceResult]) -> dict[str, list[PieceResult]]:
+    paths: dict[str, list[PieceResult]] = {}
+    for piece in pieces:
+        paths.setdefault(piece.path, []).append(piece)
+    return paths
+
+
 def join_neighbours(pieces: Iterable[PieceResult]) -> list[tuple[PieceResult, ...]]:
     def story(piece: PieceResult) -> object:
         fate = (piece.verdict, piece.reason, piece.removed, piece.suggested)
@@ -199,13 +206,6 @@ def _piece_entries(neighbours: Sequence[PieceResult], left_out: set[str]) -> lis
     first = pieces[0]
     kind = Verdict.UNTESTED if first.reason is Reason.TESTS_PASS else first.reason
     return [Entry(kind, joined_evidence(pieces), pieces)]
-
-
-def by_path(pieces: Iterable[PieceResult]) -> dict[str, list[PieceResult]]:
-    paths: dict[str, list[PieceResult]] = {}
-    for piece in pieces:
-        paths.setdefault(piece.path, []).append(piece)
-    return paths
 
 
 def _locations(pieces: Iterable[PieceResult]) -> list[str]:

@@ -96,7 +96,7 @@ class _Report:
         self._is_shortened = False
 
     def lines(self, detail: _Detail) -> list[str]:
-        self._is_shortened = False
+        self._is_shortened = detail.is_terse
         blocks = [
             self._notes(self._sections.leading_notes),
             self._heading(),
