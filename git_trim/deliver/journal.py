@@ -86,7 +86,12 @@ def _journal(repository: Repository, branch: str | None) -> str:
 def _former_names(repository: Repository, branch: str | None) -> list[str]:
     if branch is None:
         return []
-    reflog = repository.git.optional("log", "--walk-reflogs", "--format=%gs", branch, "--") or ""
+    reflog = (
+        repository.git.optional(
+            "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", branch, "--"
+        )
+        or ""
+    )
     renames = [line for line in reflog.split("\n") if line.startswith(_RENAMED)]
     return [line.removeprefix(_RENAMED).split()[0] for line in renames]
 

@@ -105,7 +105,8 @@ def _default_base(repository: Repository, head: str, branch: str | None) -> tupl
     if branch and repository.is_default_branch(branch):
         below = None
     else:
-        below = _local_upstream(repository, head, branch) or _branch_below(repository, base, head)
+        below = _local_upstream(repository, head, branch)
+        below = below or _branch_below(repository, base, head, branch)
     # A branch that the default one has overtaken would bring the default's commits into the range.
     if below and not (base and _is_ancestor(repository, below[0], base)):
         return below
@@ -134,17 +135,42 @@ def _local_upstream(
     return base, short_name(upstream)
 
 
-def _branch_below(repository: Repository, base: str | None, head: str) -> tuple[str, str] | None:
-    """The nearest commit between `base` and the head that is a local branch's tip, and its name."""
+def _branch_below(
+    repository: Repository, base: str | None, head: str, branch: str | None
+) -> tuple[str, str] | None:
+    """The nearest commit between `base` and the head that is another branch's, and its name."""
     if base is None:
         return None
     git = repository.git
+    commits = git.text("rev-list", "--first-parent", f"{base}..{head}").split()[1:]
+    if not commits:
+        return None
+    names = _made_on_other_branches(repository, head, branch) if branch else {}
     listing = git.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
-    names = dict(line.split(" ") for line in listing.split("\n") if line)
-    for commit in git.text("rev-list", "--first-parent", f"{base}..{head}").split()[1:]:
+    names |= dict(line.split(" ") for line in listing.split("\n") if line)
+    for commit in commits:
         if commit in names:
             return commit, short_name(names[commit])
     return None
+
+
+def _made_on_other_branches(repository: Repository, head: str, branch: str) -> dict[str, str]:
+    """By the reflogs, which still know a branch below that has since moved on or been amended."""
+    reflogs = repository.git.optional(
+        "log", "--walk-reflogs", "--branches", "--no-show-signature", "--format=%H %gD %gs"
+    )
+    made: dict[str, set[str]] = {}
+    for line in filter(None, (reflogs or "").split("\n")):
+        commit, selector, action = line.split(" ", 2)
+        if action.startswith(("commit", "rebase", "trim: remove")):
+            made.setdefault("refs/heads/" + selector.rpartition("@{")[0], set()).add(commit)
+    own = made.pop(branch, set())
+    names: dict[str, str] = {}
+    for ref, commits in made.items():
+        # One that made the head is this work by another name; the default, a common slip.
+        if head not in commits and not repository.is_default_branch(ref):
+            names |= dict.fromkeys(commits - own, ref)
+    return names
 
 
 def _is_ancestor(repository: Repository, older: str, newer: str) -> bool:

@@ -45,6 +45,30 @@ def test_the_default_base_is_the_nearest_branch_below_and_is_named(stack):
     assert "The base is agent" in notes(document, "base")[0]
 
 
+@pytest.mark.parametrize("options", [[], ["--amend"]])
+def test_the_branch_below_is_still_found_after_it_has_moved_on(stack, options):
+    fork = stack.git("rev-parse", "agent")
+    stack.git("commit", "-q", "--allow-empty", "-m", "Later", *options)
+    assert default_base(stack)[1] == "inner"  # The one that forked from it is not below it.
+    stack.git("checkout", "-q", "bob's")
+    assert default_base(stack) == (fork, "agent")
+
+
+def test_a_second_name_for_a_branch_has_the_same_base(sloppy):
+    sloppy.git("checkout", "-qb", "copy")
+    assert default_base(sloppy) == (sloppy.git("rev-parse", "main"), None)
+
+
+def test_commits_that_were_made_on_main_by_mistake_are_the_branchs(sloppy):
+    base = sloppy.git("rev-parse", "main")
+    sloppy.git("checkout", "-q", "main")
+    sloppy.commit({"one": ""})
+    sloppy.git("checkout", "-qb", "rescued")
+    sloppy.git("branch", "-f", "main", base)
+    sloppy.commit({"two": ""})
+    assert default_base(sloppy) == (base, None)
+
+
 def test_a_local_upstream_comes_first_even_after_it_was_rewritten(stack):
     old = stack.git("rev-parse", "inner")
     stack.git("checkout", "-q", "inner")
