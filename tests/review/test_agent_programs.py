@@ -110,3 +110,11 @@ def test_a_missing_program_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(TrimError, match="no program named 'claude'"):
         ClaudeCode()
+
+
+def test_a_program_that_hangs_is_stopped(monkeypatch, tmp_path):
+    (tmp_path / "claude").write_text("#!/bin/sh\nsleep 600\n")
+    (tmp_path / "claude").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
+    with pytest.raises(TrimError, match="gave no answer"):
+        ClaudeCode({"timeout": "0.1"}).ask("", "")

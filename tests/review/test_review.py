@@ -14,6 +14,7 @@ from git_trim.review.reviewing import review
 from git_trim.settings import Settings
 from git_trim.suite import Suite
 from scripted_model import ScriptedModel
+from support import BROKEN, CHECK, FIXED, TEST, pieces
 
 NO_PICKS = '{"picks": []}'
 
@@ -145,3 +146,21 @@ def test_an_unknown_reviewer_is_an_error_that_names_the_known_ones(sloppy):
     with open_branch(Repository(sloppy.path), None) as branch, pytest.raises(TrimError) as error:
         review(branch, None, Settings(review="clod"))
     assert "claude, codex, gemini, llm" in error.value.next_step
+
+
+def test_picks_become_suggestions_and_nothing_goes_for_them(repo, model):
+    repo.start({"calc.py": BROKEN, "check.py": CHECK})
+    repo.commit({"calc.py": FIXED.replace("    return", "    a = int(a)\n    return")}, "Fix add")
+    pick = {"path": "calc.py", "from": 2, "to": 2, "why": "It is a number already.", "sure": True}
+    model.replies = [json.dumps([pick])]
+    result = repo.trim("--review", "llm", "--env-option", "model=small")
+    assert result["commit"] == result["head"]
+    assert [piece["added"] for piece in pieces(result, suggested=True)] == [[2]]
+    assert [finding["why"] for finding in result["findings"]] == [pick["why"]]
+
+
+def test_a_refusal_is_no_clean_result(sloppy, model):
+    model.replies = ["I will not review this."]
+    done = sloppy.cli("--test", TEST, "--review", "llm", "--env-option", "model=small")
+    assert done.returncode == 2
+    assert "I will not review this." in done.stderr and not done.stdout

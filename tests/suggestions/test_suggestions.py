@@ -53,8 +53,11 @@ CASES = {
         "a.rs": ".impl A {\n.    pub fn size(&self) {}\n.}\n.fn main() { A.size(); }",
         "b.rs": ".impl B {\n!    pub fn size(&self) {}\n.}",
     }),
-    "a name that a local function hides": ("unused-export", {
-        "a.ts": "!export function isOpen() {}\n.export function main() {\n+  function isOpen() {}\n+  isOpen();\n.}",
+    "a second definition, which takes the first one's place": ("unused-export", {
+        "a.py": ".def total(): return 1\n.total()\n+def total(): return 2",
+    }),
+    "a language whose frameworks are not known": ("unused-export", {
+        "a.rb": "+class CartsController < Base\n+  def show\n+  end\n+end",
     }),
     "a name that only a comment has": ("unused-export", {
         "a.py": "!def spare(): ...", "b.py": ".# spare is gone\n.pass",
@@ -119,6 +122,8 @@ CASES = {
         "b.py": "!def _format_price(n):\n!    return f'{n}'\n+print(_format_price(1))",
     }),
     "a page among pages": ("stray-file", {"posts/old.md": ".Old", "posts/new.md": "+New"}),
+    "a new folder of pages": ("stray-file", {"posts/2027/new.md": "+New"}),
+    "a program": ("stray-file", {"main.go": "+package main\n+func main() {}"}),
     "test data": ("stray-file", {"tests/data/A.txt": ".a", "tests/data/TEST_LOG.txt": "+b"}),
 }  # fmt: skip
 

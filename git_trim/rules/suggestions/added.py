@@ -24,7 +24,6 @@ class Definition:
     file: AddedCode
     name: str
     statement: Statement
-    role: Role
     is_member: bool
 
     @property
@@ -77,7 +76,7 @@ def header_of(statement: Statement) -> range:
 
 @dataclass(eq=False)
 class Comment:
-    """A run of added comment lines, or an added docstring."""
+    """A new comment or docstring."""
 
     lines: range
     text: str  # On one line, without the comment marks.
@@ -175,34 +174,21 @@ class AddedCode:
         names_bound = Counter(statement for _, statement in bound)
         definitions = []
         for binding, statement in bound:
-            if names_bound[statement] == 1 and self.is_new(statement.lines):
+            if binding.name and names_bound[statement] == 1 and self.is_new(statement.lines):
                 is_member = binding.owner is not None
-                definitions.append(
-                    Definition(self, binding.name, statement, binding.role, is_member)
-                )
+                definitions.append(Definition(self, binding.name, statement, is_member))
         return definitions
 
     @cached_property
     def comments(self) -> list[Comment]:
-        outline = self.outline
-        runs: list[list[int]] = []
-        for line in sorted(filter(outline.is_prose, self.cut.adders)):
-            is_same_kind = (line in outline.docstrings) == (line - 1 in outline.docstrings)
-            is_same_docstring = (
-                line in outline.docstrings
-                and bool(runs)
-                and (outline.owners.get(line) is outline.owners.get(runs[-1][-1]))
-            )
-            if is_same_docstring or (runs and runs[-1][-1] == line - 1 and is_same_kind):
-                runs[-1].append(line)
-            else:
-                runs.append([line])
+        """Those that are new from end to end."""
         comments = []
-        for run in runs:
-            lines = range(run[0], run[-1] + 1)
-            is_whole = not outline.is_prose(lines.start - 1) and not outline.is_prose(lines.stop)
-            if is_whole and not any(piece.deleted for piece in self.pieces_at(lines)):
-                comments.append(self._comment(lines))
+        for piece in self.cut.pieces:
+            if piece.is_prose and not piece.deleted:
+                prose = list(filter(self.outline.is_prose, piece.added))
+                lines = range(prose[0], prose[-1] + 1)
+                if not any(map(self.outline.is_prose, (lines.start - 1, lines.stop))):
+                    comments.append(self._comment(lines))
         return comments
 
     def _comment(self, lines: range) -> Comment:
@@ -213,7 +199,7 @@ class AddedCode:
         return Comment(lines, text, outline.statement_starting(lines.stop), is_docstring=False)
 
 
-def is_written_by_hand(file: CutFile, facts: Facts) -> bool:
+def is_written_here(file: CutFile, facts: Facts) -> bool:
     return bool(file.pieces) and facts.protected.get(file.pieces[0]) is not GENERATED
 
 
@@ -226,6 +212,6 @@ def added_code(facts: Facts) -> list[AddedCode]:
         _BY_FACTS[facts] = [
             AddedCode(facts, file, file.new)
             for file in facts.files
-            if file.new and file.adders and is_written_by_hand(file, facts)
+            if file.new and file.adders and is_written_here(file, facts)
         ]
     return _BY_FACTS[facts]

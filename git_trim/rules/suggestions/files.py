@@ -13,6 +13,7 @@ from git_trim.git.store import DIRECTORY
 from git_trim.result import Reason, Strength
 from git_trim.roles import (
     has_a_tests_name,
+    is_a_program,
     is_in_a_test_folder,
     is_scratch_name,
     name_words,
@@ -20,7 +21,7 @@ from git_trim.roles import (
 )
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
-from git_trim.rules.suggestions.added import is_written_by_hand
+from git_trim.rules.suggestions.added import is_written_here
 
 _PROSE = (".md", ".txt", ".rst", ".log")
 # People and tools look for these by name, so they need no link.
@@ -52,7 +53,9 @@ def find_stray_files(facts: Facts) -> Iterator[Hit]:
         why = _in_a_hidden_folder(file, facts) or _report(file, facts) or _script(file, facts)
         if why:
             reasons[file.change.path] = why
-    named = _named_from_outside(reasons, facts)
+    if len(reasons) == len(facts.files):
+        return  # Then they are what the branch is for.
+    named = _named_from_outside(reasons, facts).union(facts.started)
     for file in new:
         path = file.change.path
         if path in reasons and path not in named:
@@ -60,7 +63,7 @@ def find_stray_files(facts: Facts) -> Iterator[Hit]:
 
 
 def _is_new_text(file: CutFile, facts: Facts) -> bool:
-    return file.is_new and file.change.is_text and is_written_by_hand(file, facts)
+    return file.is_new and file.change.is_text and is_written_here(file, facts)
 
 
 def _in_a_hidden_folder(file: CutFile, facts: Facts) -> str:
@@ -83,7 +86,8 @@ def _report(file: CutFile, facts: Facts) -> str:
     if _sounds_like_a_report(file) and not (has_company and is_in_a_test_folder(path)):
         return "It reads like a report on the work, and nothing links to it."
     folder_role = role_of(posixpath.join(posixpath.dirname(path), "x"))
-    is_loose = "/" not in path or not has_company or is_scratch_name(path)
+    is_among_code = not has_company and facts.mentions.base_has_folder(posixpath.dirname(path))
+    is_loose = "/" not in path or is_among_code or is_scratch_name(path)
     if folder_role is None and is_loose and not path.endswith(".txt"):
         return "A page or log outside the documentation, which nothing links to."
     return ""
@@ -101,13 +105,14 @@ def _script(file: CutFile, facts: Facts) -> str:
     if not lines or not (lines[0].startswith(b"#!/") or facts.matches(file, "entry-point")):
         return ""
     if is_in_a_test_folder(path):
-        if not has_a_tests_name(path):
+        if not has_a_tests_name(path) and not facts.matches(file, "test-case"):
             return "A script among the tests, which no runner collects and nothing starts."
     elif role_of(path) is Reason.DOCS:
         if is_scratch_name(path):
             return "A check of the work among the examples, which nothing runs."
-    elif role_of(path) is None and ("/" not in path or is_scratch_name(path)):
-        return "A script that nothing starts or mentions."
+    elif role_of(path) is None and not is_a_program(path):
+        if "/" not in path or is_scratch_name(path):
+            return "A script that nothing starts or mentions."
     return ""
 
 

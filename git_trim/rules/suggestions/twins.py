@@ -18,6 +18,7 @@ from git_trim.rules.suggestions.added import AddedCode, Definition, added_code, 
 
 _TELLING_LENGTH = 12  # Shorter lines, such as `else:`, are everywhere.
 _FEWEST_LINES = 3
+_MOST_COMPARED = 20  # Helpers that start with the same lines.
 _MOST_NEIGHBOUR_BYTES = 4 << 20
 
 
@@ -56,7 +57,7 @@ def _with_the_same_body(helpers: list[Definition], facts: Facts) -> Iterator[Hit
         texts = [text for _, text in lines]
         for at, (line, _) in enumerate(lines):
             waiting = by_opening.get(tuple(texts[at : at + _FEWEST_LINES]), [])
-            for helper, body in list(waiting):
+            for helper, body in waiting[:_MOST_COMPARED]:
                 is_earlier = (path, line) < (helper.file.path, helper.lines.start)
                 is_old = line not in added.get(path, ())
                 if (is_old or is_earlier) and texts[at : at + len(body)] == body:

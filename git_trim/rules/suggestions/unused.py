@@ -11,6 +11,7 @@ from itertools import chain
 
 from git_trim.change.model import Piece
 from git_trim.languages import language_of
+from git_trim.languages.base import WORD
 from git_trim.result import Reason, Strength
 from git_trim.roles import role_of
 from git_trim.rules.facts import Facts
@@ -60,7 +61,7 @@ def _steps_that_dropped(names: set[str], facts: Facts) -> dict[str, str]:
         for path in step.paths:
             if step.commit and language_of(path) and role_of(path) is None:
                 text = store.text_of(store.entry(step.commit, path)).decode(errors="replace")
-                count = Counter({name: text.count(name) for name in names})
+                count = Counter(word for word in WORD.findall(text) if word in names)
                 for name in counts.get(path, Counter()) - count:
                     dropped[name] = step.title
                 counts[path] = count

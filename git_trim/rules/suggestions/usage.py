@@ -22,10 +22,12 @@ from git_trim.languages.outline import Outline
 from git_trim.result import Reason
 from git_trim.roles import is_test, role_of
 from git_trim.rules.facts import Facts
+from git_trim.rules.patterns import patterns_of
 from git_trim.rules.suggestions.added import AddedCode, Definition, added_code
 
 _ANOTHER_NAME = re.compile(r",\s*[\w\"']")
-_MOST_BINDINGS = 10  # Of one name in one file, in search of a local one.
+_MOST_NAMES = 500  # A branch with more unused ones adds a library.
+_MOST_NAMESAKES = 20  # That go along with one user of their name.
 _MOST_FILES_PARSED = 5  # For one name, in search of an older definition.
 
 
@@ -55,7 +57,9 @@ class Usage:
             self._add_mentions(file, holders[file])
         self._add_tested_exports()
         self._sort_out()
-        self._add_other_files(facts, {one.name for one in self.unused + self.only_tested})
+        doubtful = list(dict.fromkeys(one.name for one in self.unused + self.only_tested))
+        self._by_program.update(doubtful[_MOST_NAMES:])
+        self._add_other_files(facts, set(doubtful[:_MOST_NAMES]))
         self._sort_out()
 
     def groups(self, definitions: list[Definition]) -> list[list[Definition]]:
@@ -92,13 +96,15 @@ class Usage:
     def _needed_by(self, definition: Definition) -> list[Definition]:
         needed = list(self._members[definition])
         for name in sorted(self._names_in[definition]):
-            needed += self._by_name[name]
+            needed += self._by_name[name][:_MOST_NAMESAKES]
         return list(dict.fromkeys(needed))
 
     def _add_definitions(self, file: AddedCode) -> dict[int, Definition]:
         """Returns for each line the innermost definition that could be unused."""
         holders: dict[int, Definition] = {}
-        if role_of(file.path) not in (None, Reason.TEST):
+        # Without that pattern, a controller or a constructor would seem unused.
+        is_understood = "called-from-outside" in patterns_of(file.outline.language.name)
+        if not is_understood or role_of(file.path) not in (None, Reason.TEST):
             return holders
         for definition in file.definitions:
             if not definition.is_called_from_outside:
@@ -117,8 +123,6 @@ class Usage:
             inside = holders.get(line)
             is_a_list = line in file.lines_matching("list-of-names")
             for name in names:
-                if _is_local(name, line, file):
-                    continue
                 if line not in file.cut.adders:
                     self._old_mentions[name].add(file.path)
                 elif is_a_list and f"{name} as " not in text:
@@ -159,9 +163,11 @@ class Usage:
 
     def _has_a_namesake(self, name: str, paths: set[str], facts: Facts) -> bool:
         """Whether old mentions of the name mean an older definition, which is still there."""
-        may_be_meant = name in self.replaced or any(d.may_override for d in self._by_name[name])
-        if may_be_meant or len(paths) > _MOST_FILES_PARSED:
+        if name in self.replaced or len(paths) > _MOST_FILES_PARSED:
             return False
+        for new in self._by_name[name]:
+            if new.may_override or (new.file.path in paths and not new.is_member):
+                return False
         for path in paths:
             language = language_of(path)
             if language:
@@ -198,16 +204,6 @@ class Usage:
                 used.add(name)
                 pending += self._by_name[name]
         return reached
-
-
-def _is_local(name: str, line: int, file: AddedCode) -> bool:
-    """Whether the line means a function of that name which is defined in a function around it."""
-    names = file.outline.names
-    for binding in names.by_name.get(name, [])[:_MOST_BINDINGS]:
-        is_around = names.scopes[line][: len(binding.scope)] == binding.scope
-        if binding.scope and binding.role is Role.DEFINITION and not binding.owner and is_around:
-            return True
-    return False
 
 
 def _deleted_words(facts: Facts) -> set[str]:
