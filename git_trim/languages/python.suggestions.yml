@@ -6,11 +6,11 @@ rule:
       has:
         kind: decorator
         not:
-          regex: ^@(\w+\.)*(property|setter|(static|class|abstract)method|dataclass|\w*cache\w*|\w*contextmanager|overload|final|total_ordering)\b
+          regex: ^@(\w+\.)*(property|setter|(static|class|abstract)method|dataclass|\w*cache\w*|\w*contextmanager|overload|final|total_ordering|fixture(\(\))?$)(\b|$)
     - any: [{kind: function_definition}, {kind: class_definition}]
       has:
         field: name
-        regex: ^(__\w+__$|main$|_?[tT]est|\w+Tests?(Case)?$|pytest_|(set|tear)_?([uU]p|[dD]own)|(visit|do|on)_|Meta$|Config$|Migration$|Command$)
+        regex: ^(__\w+__$|main$|_?[tT]est|\w+Tests?(Case)?$|pytest_|(set|tear)_?([uU]p|[dD]own)|(visit|do|on)_|anyio_backend$|event_loop|Meta$|Config$|Migration$|Command$)
     - kind: assignment
       has: {field: left, regex: '^(__\w+__|pytest\w+|collect_ignore\w*|model_config|urlpatterns|app)$'}
 ---

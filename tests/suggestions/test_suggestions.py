@@ -65,6 +65,10 @@ CASES = {
     "a helper in a test": ("unused-export", {
         "a_test.go": ".package a\n!func MockBank() {}\n+func TestPay(t *testing.T) {}",
     }),
+    "a fixture that no test asks for": ("unused-export", {
+        "test_a.py": "!@pytest.fixture\n!def bank(): ...\n+@pytest.fixture(autouse=True)\n+def home(): ...\n"
+        "+@pytest.fixture\n+def cart(): ...\n+def test_pay(cart): ...",
+    }),
     "a name that old code was missing": ("unused-export", {
         "a.py": "+def total(): ...", "b.py": ".import a\n.a.total()",
     }),
