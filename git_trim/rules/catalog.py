@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from git_trim.errors import TrimError
@@ -14,13 +15,14 @@ from git_trim.rules.project import read_project_rules
 from git_trim.rules.rule import Rule
 
 
-def built_in_rules() -> list[Rule]:
-    """A rule sees what earlier ones are sure of: an import is dead once its debug print goes."""
+def built_in_rules(added: Sequence[Rule] = ()) -> list[Rule]:
+    """A rule sees what earlier ones found: an import is dead once the code that uses it goes."""
     return [
         scratch.SCRATCH,
         debug.DEBUG,
         debug.STRAY_PRINT,
         comments.TEMPORARY,
+        *added,
         dead.DEAD,
         cosmetic.COSMETIC,
         attempts.ABANDONED,
@@ -31,19 +33,18 @@ def built_in_rules() -> list[Rule]:
 
 
 def all_rules(repository: Repository | None, revision: str | None = None) -> list[Rule]:
-    """Ours, then the plugins', then the project's: on disk, or as of `revision`."""
-    rules = built_in_rules()
-    for offered in plugin_manager().hook.git_trim_rules():
-        for rule in offered:
-            if any(rule.id == other.id for other in rules):
-                raise TrimError(
-                    f"A plugin adds the rule '{rule.id}', but there is one of that name already.",
-                    "Rename the rule, or uninstall the plugin.",
-                )
-            rules.append(rule)
+    """With the plugins' rules, and the project's: as they are on disk, or as of `revision`."""
+    added = [rule for offered in plugin_manager().hook.git_trim_rules() for rule in offered]
+    ids = Counter(rule.id for rule in built_in_rules(added))
+    for name in ids:
+        if ids[name] > 1:
+            raise TrimError(
+                f"A plugin adds the rule '{name}', but there is one of that name already.",
+                "Rename the rule, or uninstall the plugin.",
+            )
     if repository:
-        rules += read_project_rules(repository, revision, taken={rule.id for rule in rules})
-    return rules
+        added += read_project_rules(repository, revision, taken=ids)
+    return built_in_rules(added)
 
 
 def with_strengths(rules: list[Rule], strengths: Mapping[str, str]) -> list[Rule]:

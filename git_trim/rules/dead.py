@@ -34,21 +34,19 @@ _MAY_TAKE = (Reason.TEST,)
 
 
 def find_dead_code(facts: Facts) -> Iterator[Hit]:
-    # A line whose layout is undone still has its names, and a scratch script may yet be run.
-    found = facts.suggested | facts.sure
-    output = {piece for piece, finding in found.items() if finding.reason is Reason.DEBUG}
+    going = {piece for piece in facts.sure if not piece.deleted}
+    could_go = going | {p for p, found in facts.suggested.items() if found.reason is Reason.DEBUG}
     candidates = []
     for file in facts.files:
         if file.new and file.adders and not is_test_data(file.change.path):
             candidates += _candidates(facts, file)
-    unused = _unused(candidates, output, lambda definition: definition.users)
+    unused = _unused(candidates, could_go, lambda definition: definition.users)
     unused = [definition for definition in unused if not facts.has_moved(definition.pieces[0])]
     unused = _unnamed_elsewhere(facts, unused)
-    unused = _unused(unused, output, lambda definition: definition.users)
+    unused = _unused(unused, could_go, lambda definition: definition.users)
     for definition in unused:
         definition.doubt = definition.doubt or _doubt(facts, definition)
     safe = [definition for definition in unused if not definition.doubt]
-    going = output.intersection(facts.sure)
     sure = set(_unused(safe, going, lambda definition: definition.users | definition.mentioners))
     # A function comes before its own locals, so that it goes as one finding.
     for definition in sorted(unused, key=lambda definition: -len(definition.pieces)):

@@ -28,6 +28,8 @@ _GROUNDWORK = re.compile(
     r"upcoming|future|later|not yet|next (commit|patch|change|step|pr)|will (be )?(use|need|call))"
 )
 _SPEAKS_OF_IMPORTS = re.compile(r"(?i)\b(import|includ|header|(re-?)?export|expos)")
+_MAY_ACT = "But working out its value may be the point."
+_MAY_BE_REACHED = "But making it may have an effect, or outside code may call it."
 
 
 class Reach(Enum):
@@ -72,7 +74,7 @@ def new_definitions(facts: Facts, file: CutFile) -> Iterator[Definition]:
                     pieces.append(file.adders[line])
             definition = Definition(file, node, [name], facts.with_comments(pieces), reach, scope)
             if not facts.is_a("harmless-definition", file, node):
-                definition.doubt = "But making it may have an effect, or other code may reach it."
+                definition.doubt = _MAY_ACT if reach is Reach.FUNCTION else _MAY_BE_REACHED
             yield definition
 
 

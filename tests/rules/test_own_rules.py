@@ -34,6 +34,12 @@ def test_a_projects_rule_finds_only_new_code(repo, more, rules, strength):
     )
 
 
+def test_its_import_goes_with_a_sure_match(repo):
+    repo.write({PATH: f"{RULE}strength: sure\n"})
+    change = {"m.py": "!import time\n.def f():\n!    time.sleep(2)\n.    return 1"}
+    assert findings_in(repo, change)["sure"] == wanted_lines(change)
+
+
 def test_it_is_not_sure_of_part_of_a_statement(repo):
     repo.write({PATH: f"{RULE}strength: sure\n"})
     change = {"m.py": ".x = 1\n!save(time.sleep(2))"}
@@ -65,8 +71,9 @@ def test_a_broken_file_is_named_with_the_cause(repo, text, cause):
 def test_another_branch_is_judged_by_its_own_rules(repo):
     repo.start({PATH: RULE})
     repo.commit({PATH: None, PATH.replace("sleep", "other"): RULE.replace("no-sleep", "other")})
-    assert all_rules(Repository(repo.path))[-1].id == "other"
-    assert all_rules(Repository(repo.path), "main")[-1].id == "no-sleep"
+    for revision, own in (None, "other"), ("main", "no-sleep"):
+        ids = {rule.id for rule in all_rules(Repository(repo.path), revision)}
+        assert ids & {"other", "no-sleep"} == {own}
 
 
 def test_an_unknown_rule_in_the_settings_is_an_error(repo):
