@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from git_trim.change.comments import described_code
 from git_trim.change.content import content_without, orphaned_blanks
 from git_trim.change.model import CutFile, Kind, LineRange, Piece, numbers
-from git_trim.change.name_needs import Symbols
+from git_trim.change.name_needs import NameNeeds
 from git_trim.change.needs import Need, Needs, leaves_with
 from git_trim.change.picked import is_telling
 from git_trim.change.signature_needs import argument_needs, signature_needs
@@ -108,7 +108,7 @@ class Change:
 
     def _strict_needs(self) -> Iterator[Need]:
         yield from strict_needs(self.files)
-        yield from self._symbols.strict_needs()
+        yield from self._name_needs.strict()
         yield from argument_needs(self.files)
         for comment, code in self.described.items():
             yield leaves_with(numbers(code), [comment.number])._replace(is_tidying=True)
@@ -129,7 +129,7 @@ class Change:
         def needs() -> Iterator[Need]:
             yield from strict_needs(self.files, loose)
             yield from cautious_needs(self.files, loose)
-            yield from self._symbols.cautious_needs(scratch)
+            yield from self._name_needs.cautious(scratch)
             yield from argument_needs(self.files)
             yield from signature_needs(self.files)
             yield from level_needs(self.files, level, fixed)
@@ -139,8 +139,8 @@ class Change:
         return Needs(needs())
 
     @cached_property
-    def _symbols(self) -> Symbols:
-        return Symbols(self.files)
+    def _name_needs(self) -> NameNeeds:
+        return NameNeeds(self.files)
 
     def tree(self, removed: Iterable[int]) -> str:
         edits: dict[str, Entry | None] = {}

@@ -53,7 +53,8 @@ class _Growth:
     def __init__(
         self, change: Change, named: list[Piece], tests: set[Piece], kept: set[Piece]
     ) -> None:
-        self._change, self._named, self._tests, self._kept = change, named, tests, kept
+        self._change, self._tests, self._kept = change, tests, kept
+        self._named = set(named)
         #: By number, each piece that goes, with the named one that takes it.
         self.roots = {piece.number: piece for piece in named}
 
@@ -61,38 +62,51 @@ class _Growth:
         """Follow the needs, and return the named pieces that break one for good."""
         removed = set(self.roots)
         latest = list(self.roots)
+        faults: dict[Piece, str] = {}
         unmended: list[tuple[Need, str]] = []
         while latest:
             at_risk = list(self._change.choice_needs.at_risk(latest))
             latest = []
             for need, cause in at_risk:
-                if not need.is_broken(removed):
+                if need.provider.holds(removed):
+                    continue
+                root = self.roots[cause]
+                test = self._unnamed_test_in(need, root)
+                if test and not need.is_tidying:
+                    faults[root] = f"The test at {test.place} uses it. Name that too, to drop both."
+                if test or not need.is_broken(removed):
                     continue
                 mend = sorted(need.mend(removed) - removed)
-                objection = self._objection(need, cause, mend)
+                objection = self._objection(need, mend)
                 if objection:
                     unmended.append((need, objection))  # Its user may yet go for another reason.
                     continue
-                self.roots.update(dict.fromkeys(mend, self.roots[cause]))
+                self.roots.update(dict.fromkeys(mend, root))
                 removed.update(mend)
                 latest += mend
-        faults: dict[Piece, str] = {}
         for need, objection in unmended:
             if need.is_broken(removed) and not need.is_tidying:
                 for cause in sorted(need.breakers & removed):
                     faults.setdefault(self.roots[cause], objection)
         return faults
 
-    def _objection(self, need: Need, cause: int, mend: list[int]) -> str:
+    def _unnamed_test_in(self, need: Need, root: Piece) -> Piece | None:
+        """Code must not take its own test along, or nothing would notice that it has gone."""
+        if root in self._tests or need.user.unchanged:
+            return None
+        for number in sorted(need.user.added_by):
+            piece = self._change.pieces[number]
+            if piece in self._tests and not piece.is_import and not piece.is_prose:
+                if self._named.isdisjoint([piece, *piece.enclosing]):
+                    return piece
+        return None
+
+    def _objection(self, need: Need, mend: list[int]) -> str:
         if not mend:
             return need.objection or "Code that the change leaves alone needs it."
-        pieces = self._change.pieces
-        for piece in (pieces[number] for number in mend):
-            place = f"{piece.path}:{piece.position + 1}"
+        for piece in (self._change.pieces[number] for number in mend):
             if piece in self._kept:
-                return f"{place} needs it, and is to be kept."
-            if piece in self._tests and pieces[cause] not in self._tests and not piece.is_import:
-                return f"The test at {place} uses it. Name that test too, if both should go."
+                return f"{piece.place} needs it, and is to be kept."
         return ""
 
     def syntax_faults(self) -> dict[Piece, str]:

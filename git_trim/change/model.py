@@ -115,6 +115,10 @@ class Piece:
             places.append(self.file.anchors.get(self.deleted[0], 0))
         return min(places, default=0)
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.position + 1}"
+
     # The cached properties below may be asked for only once the file is cut.
 
     @cached_property

@@ -6,7 +6,7 @@ addition would lose a line that the base had.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from git_trim.change.model import CutFile, Piece, numbers
@@ -30,21 +30,50 @@ def move_needs(files: Sequence[CutFile]) -> Iterator[Need]:
     for file in files:
         in_place = {file.partners[line] for line in file.partners if _stayed_in_place(file, line)}
         for piece in file.pieces:
+            if _is_in_a_renaming(piece):
+                in_place.update(
+                    file.partners[line] for line in piece.added if line in file.partners
+                )
             for line in piece.deleted:
                 if line not in in_place:
                     text = file.change.old_lines[line].strip()
                     sources.setdefault(text, []).append(_place(piece, file.old, line))
     targets: dict[bytes, list[_Place]] = {}
-    for file in files:
-        for piece in file.pieces:
-            for line in piece.added:
-                text = file.change.new_lines[line].strip()
-                if text in sources and not _stayed_in_place(file, line):
-                    targets.setdefault(text, []).append(_place(piece, file.new, line))
+    for piece in (piece for file in files for piece in file.pieces if sources):
+        for text, line in _moved_lines(piece, sources):
+            targets.setdefault(text, []).append(_place(piece, piece.file.new, line))
+    destinations: dict[Piece, set[Piece]] = {}
     for text, places in targets.items():
-        if is_telling(text.decode(errors="replace")):
-            for deleters, adders in _matches(len(text), sources[text], places):
-                yield from _needs(deleters, adders)
+        for deleters, adders in _matches(len(text), sources[text], places):
+            if len(deleters) != len(adders):
+                # There is no telling which went where, but one of them must be left.
+                yield leaves_with(numbers(adders), numbers(deleters))
+                continue
+            for deleter, adder in zip(deleters, adders, strict=True):
+                if deleter is not adder:
+                    destinations.setdefault(deleter, set()).add(adder)
+    for deleter, moved in destinations.items():
+        yield from _needs(deleter, moved)
+
+
+def _moved_lines(piece: Piece, deleted: Container[bytes]) -> list[tuple[bytes, int]]:
+    """None if they are the lesser part of it, as many statements start alike."""
+    file = piece.file
+    lines = [line for line in piece.added if is_telling(file.text[line])]
+    texts = [(file.change.new_lines[line].strip(), line) for line in lines]
+    moved = [(text, line) for text, line in texts if text in deleted]
+    if len(moved) * 2 < len(lines):
+        return []
+    return [(text, line) for text, line in moved if not _stayed_in_place(file, line)]
+
+
+def _needs(deleter: Piece, adders: set[Piece]) -> Iterator[Need]:
+    """A move is undone whole, and not for the sake of one statement out of many."""
+    yield leaves_with([deleter.number], numbers(adders))
+    yield leaves_with(numbers(adders), [deleter.number])
+    objection = f"The base has it too. It was moved, with other code, from {deleter.place}."
+    for adder in adders:
+        yield leaves_with([adder.number], [deleter.number])._replace(objection=objection)
 
 
 def _place(piece: Piece, outline: Outline | None, line: int) -> _Place:
@@ -57,18 +86,17 @@ def _place(piece: Piece, outline: Outline | None, line: int) -> _Place:
 
 
 def _stayed_in_place(file: CutFile, line: int) -> bool:
-    """Whether an edit only changed its indentation, or its definition was renamed around it.
-
-    An alias that keeps the old name is then a copy, which can go while the new name stays.
-    """
+    """Whether an edit only changed its indentation."""
     change, before = file.change, file.partners.get(line)
-    if before is None:
+    return before is not None and change.old_lines[before].strip() == change.new_lines[line].strip()
+
+
+def _is_in_a_renaming(piece: Piece) -> bool:
+    """An alias that keeps the old name is then a copy, which can go while the new name stays."""
+    old = piece.file.old
+    if not old or not piece.deleted or not piece.within:
         return False
-    if change.old_lines[before].strip() == change.new_lines[line].strip():
-        return True
-    if not file.old or not file.new or before not in file.old.scopes.defined:
-        return False
-    return file.old.scopes.defined[before] != file.new.scopes.defined.get(line)
+    return all(old.scopes.titles[line] != piece.within for line in piece.deleted)
 
 
 def _matches(
@@ -98,14 +126,3 @@ def _by_reach(places: list[_Place], reach: str) -> dict[object, list[_Place]]:
         keys = {"function": (place.piece.file, place.function), "file": place.piece.file}
         groups.setdefault(keys.get(reach), []).append(place)
     return groups
-
-
-def _needs(deleters: list[Piece], adders: list[Piece]) -> Iterator[Need]:
-    if len(deleters) == len(adders):
-        for deleter, adder in zip(deleters, adders, strict=True):
-            if deleter is not adder:
-                yield leaves_with([adder.number], [deleter.number])
-                yield leaves_with([deleter.number], [adder.number])
-    else:
-        # There is no telling which went where, but one of them must be left.
-        yield leaves_with(numbers(adders), numbers(deleters))

@@ -70,13 +70,9 @@ def together(pieces: Iterable[int]) -> list[Need]:
 
 
 class Needs:
-    def __init__(self, needs: Iterable[Need] = (), base: Needs | None = None) -> None:
+    def __init__(self, needs: Iterable[Need] = ()) -> None:
         """`needs` is read on first use: many calls try no removal, and names are slow to find."""
         self._unread = needs
-        self._base = base
-
-    def plus(self, more: Iterable[Need]) -> Needs:
-        return Needs(more, self)
 
     @cached_property
     def _by_breaker(self) -> dict[int, list[Need]]:
@@ -90,14 +86,10 @@ class Needs:
         """Each need that the removal of `pieces` may break, once, with a piece that touches it."""
         seen = set()
         for piece in pieces:
-            for need in self._touched_by(piece):
+            for need in self._by_breaker.get(piece, ()):
                 if id(need) not in seen:
                     seen.add(id(need))
                     yield need, piece
-
-    def _touched_by(self, piece: int) -> list[Need]:
-        own = self._by_breaker.get(piece, [])
-        return self._base._touched_by(piece) + own if self._base else own
 
     def close(self, removed: Pieces, more: Iterable[int]) -> Pieces | None:
         """What goes beyond `removed` if `more` does; None if that cannot be made sound."""

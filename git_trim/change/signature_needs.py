@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_trim.change.model import CutFile, Piece
-from git_trim.change.name_needs import may_call
 from git_trim.change.needs import Need, leaves_with
+from git_trim.change.symbols import may_call
 from git_trim.languages.base import WORD
 from git_trim.languages.outline import Outline
 
@@ -34,8 +34,7 @@ def argument_needs(files: Sequence[CutFile]) -> Iterator[Need]:
                 if argument.part_of or not argument.is_an_insertion or not argument.inserted:
                     yield need
                 else:
-                    place = f"{argument.path}:{line + 1}"
-                    yield need._replace(objection=f"{place} passes `{parameter.name}`.")
+                    yield need._replace(objection=f"{argument.place} passes `{parameter.name}`.")
 
 
 def signature_needs(files: Sequence[CutFile]) -> Iterator[Need]:

@@ -74,6 +74,7 @@ def _uses(
                 local_names.setdefault(binding.name, set()).add(None)
             else:
                 shared.add(binding.name)
+        shared.update(field.name for field in names.fields if field.line in lines)
         for name, functions in local_names.items():
             for use in names.uses.get(name, ()):
                 if None in functions or names.functions[use.line] in functions:

@@ -28,6 +28,7 @@ class Role(Enum):
     VARIABLE = auto()
     DEFINITION = auto()
     PARAMETER = auto()  # Also loop and handler variables: none can go by itself.
+    FIELD = auto()  # Of a struct or an interface, or a variant of an enum.
 
 
 #: By node kind: the field that holds the bound names ("" for the whole node), and their role.
@@ -39,11 +40,16 @@ def words(text: str) -> frozenset[str]:
 
 
 def binders(
-    imports: str = "", variables: str = "", definitions: str = "", parameters: str = ""
+    imports: str = "",
+    variables: str = "",
+    definitions: str = "",
+    parameters: str = "",
+    fields: str = "",
 ) -> Binders:
     """Each argument lists the nodes that bind such names, as `kind` or `kind.field`."""
     table = {}
-    for role, entries in zip(Role, (imports, variables, definitions, parameters), strict=True):
+    by_role = (imports, variables, definitions, parameters, fields)
+    for role, entries in zip(Role, by_role, strict=True):
         for entry in entries.split():
             kind, _, field = entry.partition(".")
             table[kind] = (field, role)
@@ -65,6 +71,8 @@ class Language:
     clauses = words("")
     #: Kinds that belong to the statement after them.
     attributes = words("")
+    #: Kinds that belong to the statement before them.
+    heredocs = words("")
     #: Statements that can be taken from around their body.
     ifs = words("if_statement")
     tries = words("try_statement")
@@ -202,8 +210,8 @@ class Language:
             return posixpath.basename(folder)
         return stem
 
-    def exports_imports(self, path: str) -> bool:
-        """Whether this file imports names for other files' sake."""
+    def is_reexport(self, path: str, binder: SgNode) -> bool:
+        """Whether an import is there for other files' sake."""
         return False
 
     def blank_lines_between(self, above: str, below: str, blank_lines: int) -> int:

@@ -76,6 +76,7 @@ class C(Language):
         definitions="function_definition.declarator type_definition.declarator "
         "preproc_function_def.name",
         parameters="parameter_declaration.declarator",
+        fields="field_declaration.declarator enumerator.name",
     )
     # The grammar takes `size_t`, `bool` and `NULL` for keywords, though headers define them.
     texts_with_names = words("preproc_arg primitive_type true false null")

@@ -26,6 +26,7 @@ class CSharp(Language):
         "enum_declaration.name",
         parameters="parameter.name foreach_statement.left catch_declaration.name "
         "declaration_pattern.name declaration_expression.name",
+        fields="enum_member_declaration.name",
     )
     has_implicit_this = True
     shares_names = True

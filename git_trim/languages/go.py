@@ -38,6 +38,7 @@ class Go(Language):
         variables="short_var_declaration.left var_spec.name const_spec.name",
         definitions="function_declaration.name method_declaration.name type_spec.name",
         parameters="parameter_declaration.name range_clause.left",
+        fields="field_declaration.name",
     )
 
     unused_locals_fail = True

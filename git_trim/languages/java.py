@@ -25,6 +25,7 @@ class Java(Language):
         definitions="method_declaration.name class_declaration.name interface_declaration.name "
         "enum_declaration.name record_declaration.name",
         parameters="formal_parameter.name enhanced_for_statement.name catch_formal_parameter.name",
+        fields="enum_constant.name",
     )
     has_implicit_this = True
     shares_names = True

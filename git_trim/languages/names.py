@@ -70,6 +70,8 @@ class Names:
         self.scopes = scopes.scopes
         self.functions = scopes.functions
         self.bindings: list[Binding] = []
+        #: Kept apart, as a field may be there for its layout or its serialised form alone.
+        self.fields: list[Binding] = []
         self.uses: dict[str, list[Use]] = {}
         self._bound_at: set[int] = set()  # Where the identifiers start that are not uses.
         self._outer_names = {
@@ -115,6 +117,10 @@ class Names:
             if member:
                 line = member.range().start.line
                 self._add(member, Binding(member.text(), line, role, (), target, binder))
+            elif role is Role.FIELD:
+                for node in language.bound_names(target):
+                    line = node.range().start.line
+                    self.fields.append(Binding(node.text(), line, role, (), binder, binder))
             elif role is Role.IMPORT:
                 for node in language.imported_names(target):
                     self._bind(node, language.imported_as(node), role, owner, binder)

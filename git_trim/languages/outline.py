@@ -231,12 +231,14 @@ class Outline:
         attributes_from = None
         for index, child in enumerate(children):
             kind, lines = child.kind(), spans[index]
-            if kind in language.comments:
+            if kind in language.comments or kind in language.heredocs:
                 continue
             if kind in language.attributes:
                 if attributes_from is None:
                     attributes_from = lines.start
                 continue
+            if index + 1 < len(children) and children[index + 1].kind() in language.heredocs:
+                lines = range(lines.start, spans[index + 1].stop)
             if attributes_from is not None:
                 lines, attributes_from = range(attributes_from, lines.stop), None
             if kind in language.bare_blocks or not (block or kind in language.clauses):

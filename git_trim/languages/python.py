@@ -78,7 +78,7 @@ class Python(Language):
         statements = find(root, ["global_statement", "nonlocal_statement"])
         return [name for statement in statements for name in statement.named_children()]
 
-    def exports_imports(self, path: str) -> bool:
+    def is_reexport(self, path: str, binder: SgNode) -> bool:
         return path.endswith("__init__.py")
 
     def blank_lines_between(self, above: str, below: str, blank_lines: int) -> int:

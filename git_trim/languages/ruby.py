@@ -11,6 +11,7 @@ class Ruby(Language):
     blocks = words("program body_statement block_body then else do begin ensure")
     bare_blocks = words("body_statement block_body then do")
     clauses = words("ensure")
+    heredocs = words("heredoc_body")
     ifs = words("if unless")
     tries = words("begin")
     handlers = words("rescue")

@@ -39,6 +39,7 @@ class Rust(Language):
         "trait_item.name macro_definition.name",
         parameters="parameter.pattern for_expression.pattern let_condition.pattern "
         "closure_parameters",
+        fields="field_declaration.name enum_variant.name",
     )
     # As in format strings.
     texts_with_names = words("string_content")
@@ -50,6 +51,9 @@ class Rust(Language):
         if statement.kind() == "mod_item":
             return not statement.field("body")
         return super().is_import(statement)
+
+    def is_reexport(self, path: str, binder: SgNode) -> bool:
+        return binder.text().startswith("pub")
 
     def marks_a_test(self, attribute: str) -> bool:
         return bool(_TEST_ATTRIBUTE.match(attribute))

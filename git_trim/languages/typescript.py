@@ -20,6 +20,7 @@ class TypeScript(JavaScript):
         "interface_declaration.name type_alias_declaration.name enum_declaration.name",
         parameters="formal_parameters arrow_function.parameter catch_clause.parameter "
         "for_in_statement.left",
+        fields="property_signature.name enum_assignment.name",
     )
 
 

@@ -93,27 +93,44 @@ TAKEN = {
         *    3,
         .];
     """},
-    "a variant, with its match arm": {"a.rs": """
-        +enum Shape {
-        +    Round,
+    "a variant takes its match arm": {"a.rs": """
+        .enum Shape {
+        .    Round,
         *    Square,
-        +}
-        +fn sides(shape: Shape) -> u8 {
-        +    match shape {
-        +        Shape::Round => 0,
-        *        Shape::Square => 4,
-        +    }
-        +}
+        .}
+        .fn sides(shape: Shape) -> u8 {
+        .    match shape {
+        .        Shape::Round => 0,
+        !        Shape::Square => 4,
+        .    }
+        .}
     """},
-    "a field, with its value": {"a.go": """
-        +type T struct {
-        +	A int
-        *	B int
-        +}
+    "a field takes its values": {"a.go": """
+        .package a
+        .type T struct {
+        .	A int
+        *	DebugLevel int
+        .}
+    """, "b.go": """
+        .package a
         +var t = T{
         +	A: 1,
-        *	B: 2,
+        !	DebugLevel: 2,
         +}
+    """},
+    "an export is no unused import": {"a.rs": """
+        +pub use other::Thing;
+        .fn f() {
+        *    Thing::new();
+        .}
+    """},
+    "a statement takes its heredoc": {"a.rb": """
+        .def f
+        *  puts <<~TEXT
+        !    one
+        !  TEXT
+        .  g
+        .end
     """},
     "a decorator": {"a.py": """
         !from functools import cache
@@ -218,10 +235,11 @@ TAKEN = {
         .import a
         +print({}.get("x"))
     """},
-    "a keyword is no use of a local": {"a.py": """
+    "a keyword or a key is no use of a local": {"a.py": """
         .def f():
         *    size = 1
         +    g(size=2)
+        +    h({"size": 3})
         .    return 0
     """},
     "a helper stays though its last use goes": {"a.py": """
@@ -490,12 +508,40 @@ REFUSED = {
         +def test_it():
         +    assert check_header()
     """},
+    "The test at test_a.py:3 uses": {"a.py": """
+        .import os
+        ?def check(): ...
+    """, "test_a.py": """
+        +from a import check as renamed
+        .import os
+        +renamed()
+    """},
+    "The test at test_b.py:4 uses it": {"a.py": """
+        .import os
+        ?def check_header(): ...
+    """, "test_b.py": """
+        !from a import check_header
+        .import os
+        *sample = 1
+        !assert check_header(sample)
+    """},
     "b.py:1 imports `two` on one line": {"a.py": """
         +one = 1
         ?two = 2
     """, "b.py": """
         +from a import one, two
         +print(one)
+    """},
+    "The base has it too": {"a.py": """
+        .def f():
+        -    check_permissions(user, path)
+        -    write_the_audit_log(user, path)
+        .    return 1
+    """, "b.py": """
+        .def g():
+        ?    check_permissions(user, path)
+        +    write_the_audit_log(user, path)
+        .    return 2
     """},
     "a.py:6 passes `fast`": {"a.py": """
         +def run(
