@@ -15,7 +15,7 @@ from git_trim.languages.base import WORD
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
 from git_trim.rules.facts import Facts, lines_in
-from git_trim.rules.messages import has_several_purposes, speaks_of, states_a_purpose
+from git_trim.rules.messages import count_purposes, speaks_of, states_a_purpose
 from git_trim.rules.patterns import find_matches
 from git_trim.rules.rule import Hit, Rule
 
@@ -70,8 +70,9 @@ def _shares_a_commit(facts: Facts, piece: Piece) -> bool:
     file = piece.file
     if not (purpose and file.old and file.new):
         return False
+    has_several_purposes = max(map(count_purposes, facts.messages_of(piece))) > 1
     new_words = set(WORD.findall(file.new.source(piece.added_code))) - file.old.words
-    return has_several_purposes(facts.messages_of(piece)) or speaks_of(purpose, new_words)
+    return has_several_purposes or speaks_of(purpose, new_words)
 
 
 def _computing_pieces(facts: Facts, pieces: Sequence[Piece]) -> Iterator[Piece]:

@@ -18,7 +18,6 @@ from git_trim.languages.nodes import decode, find, parse
 from git_trim.result import Reason, Strength
 from git_trim.roles import role_of
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import has_several_purposes
 from git_trim.rules.protection import paths_with_attribute
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
@@ -46,7 +45,7 @@ def find_layout_changes(facts: Facts) -> Iterator[Hit]:
         messages = dict.fromkeys(one for piece in hit.pieces for one in facts.messages_of(piece))
         if any(map(_SPEAKS_OF_FORMATTING.search, messages)):
             continue
-        if not hit.doubt and (is_spoken_of or has_several_purposes(messages)):
+        if not hit.doubt and (is_spoken_of or facts.may_be_a_purpose(hit.pieces[0])):
             hit = replace(hit, doubt="But a commit's message may describe it.")
         yield hit
 

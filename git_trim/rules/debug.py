@@ -19,7 +19,7 @@ from git_trim.rules.comments import (
     trailing_comment,
 )
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import has_several_purposes, is_debugging
+from git_trim.rules.messages import count_purposes, is_debugging
 from git_trim.rules.output import FileOutput, Output
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
@@ -89,7 +89,7 @@ def _sign_of_debugging(facts: Facts, source: FileOutput, output: Output) -> str:
     messages = facts.messages_of(piece)
     if messages and all(map(is_debugging, messages)):
         return "Output from a commit that was made for debugging."
-    if facts.is_by_an_agent(piece) and not has_several_purposes(messages):
+    if facts.is_by_an_agent(piece) and max(map(count_purposes, messages), default=0) < 2:
         if _is_a_bare_dump(source, output):
             return "An agent's dump of values, from code that otherwise prints nothing."
     return ""

@@ -13,7 +13,7 @@ from git_trim.languages.base import WORD
 from git_trim.languages.nodes import line_range
 from git_trim.rules.comments import comment_above, trailing_comment
 from git_trim.rules.facts import Facts, lines_in
-from git_trim.rules.messages import has_several_purposes, speaks_of
+from git_trim.rules.messages import speaks_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -154,7 +154,7 @@ def authors_doubt(facts: Facts, definition: Definition) -> str:
         if definition.file.change.old is None:
             names = [*names, definition.file.change.path.rpartition("/")[2]]
         is_described = speaks_of(purpose, names) or bool(_GROUNDWORK.search(purpose))
-        is_described = is_described or has_several_purposes(facts.messages_of(definition.pieces[0]))
+        is_described = is_described or facts.may_be_a_purpose(definition.pieces[0])
     return "But its commit's message may describe it." if is_described else ""
 
 

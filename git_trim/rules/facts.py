@@ -13,7 +13,7 @@ from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD
 from git_trim.rules.finding import Finding
 from git_trim.rules.mentions import Mentions
-from git_trim.rules.messages import states_a_purpose
+from git_trim.rules.messages import count_purposes, states_a_purpose
 from git_trim.rules.patterns import applies_to, find_matches
 from git_trim.trajectory.commits import read_commit_steps
 from git_trim.trajectory.model import Authorship, Trajectory
@@ -142,6 +142,27 @@ class Facts:
         """The same, less the messages that state no purpose."""
         return "\n".join(filter(states_a_purpose, self.messages_of(piece)))
 
+    def may_be_a_purpose(self, piece: Piece) -> bool:
+        """Whether its commit lists more purposes than it has other places that could serve them."""
+        for number in self.commits_of(piece):
+            purposes = count_purposes(self.branch.span.commits[number].message)
+            if purposes > 1:
+                places = self._places_by_commit.get(number, set())
+                own = 1 if _place(piece) in places else 0
+                if len(places) - own < purposes:
+                    return True
+        return False
+
+    @cached_property
+    def _places_by_commit(self) -> dict[int, set[tuple[str, str | None]]]:
+        """The functions of the base's files, or else the files, that each commit changes."""
+        places: dict[int, set[tuple[str, str | None]]] = {}
+        for piece in self.change.pieces:
+            if piece.file.change.old and not piece.is_prose and piece not in self.protected:
+                for number in self.commits_of(piece):
+                    places.setdefault(number, set()).add(_place(piece))
+        return places
+
     @cached_property
     def _by_commit(self) -> Trajectory:
         """Logs and checkpoints have finer steps than commits, but no messages of their own."""
@@ -172,6 +193,10 @@ class Facts:
 def lines_in(lines: Sequence[int], span: range) -> Sequence[int]:
     """Those of the sorted lines that lie in the span."""
     return lines[bisect_left(lines, span.start) : bisect_left(lines, span.stop)]
+
+
+def _place(piece: Piece) -> tuple[str, str | None]:
+    return piece.path, piece.within
 
 
 def _words(lines: Iterable[bytes]) -> str:

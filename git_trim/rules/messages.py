@@ -38,6 +38,7 @@ _REPRODUCTION = re.compile(
     r"reproduce (the )?(bug|issue|failure|crash|problem)"
 )
 _SECOND_CLAUSE = re.compile(r"[;,+&] | and ")
+_NOT_ABOUT_CODE = re.compile(r"(?i)\b(tests?|docs|readme|changelog)\b")
 _WORDS_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STEM_LENGTH = 4
 
@@ -57,13 +58,12 @@ def is_debugging(message: str) -> bool:
     return _opens_with(_DEBUGGING, message)
 
 
-def has_several_purposes(messages: Iterable[str]) -> bool:
-    """Then there is no telling which part of the commit each purpose is about."""
-    for message in messages:
-        clauses = _SECOND_CLAUSE.split(_KIND.sub("", message.partition("\n")[0]))
-        if len([clause for clause in clauses if states_a_purpose(clause.strip())]) > 1:
-            return True
-    return False
+@cache
+def count_purposes(message: str) -> int:
+    """The clauses of its subject, less those about tests and docs."""
+    clauses = _SECOND_CLAUSE.split(_KIND.sub("", message.partition("\n")[0]))
+    clauses = [clause.strip() for clause in clauses if not _NOT_ABOUT_CODE.search(clause)]
+    return len(list(filter(states_a_purpose, clauses)))
 
 
 def _opens_with(opening: re.Pattern[str], message: str) -> bool:

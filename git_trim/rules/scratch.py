@@ -17,14 +17,14 @@ from git_trim import roles
 from git_trim.change.model import CutFile
 from git_trim.git.changes import FileChange
 from git_trim.languages import language_of
-from git_trim.languages.base import WORD
 from git_trim.languages.nodes import decode, parse
 from git_trim.result import Reason, Strength
 from git_trim.rules.applying import doubt_about, is_kept
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import has_several_purposes, speaks_of
+from git_trim.rules.messages import speaks_of
 from git_trim.rules.patterns import find_matches
 from git_trim.rules.protection import GENERATED, SAVED_TEST
+from git_trim.rules.references import find_referrers, unreferenced
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 from git_trim.shell import named_paths
 
@@ -53,7 +53,7 @@ _A_KIND_OF_FILE = re.compile(
     r"bench|harness|fixture|smoke|log\b)"
 )
 _ADDS = re.compile(r"(?i)\b(add|introduc|provid|ship|creat|includ|let|allow|offer|new)")
-_LOADS = frozenset({"import", "from", "require", "mod", "include", "use", "source", "pub"})
+_TAKES_OPTIONS = re.compile(rb"(?i)argparse|getopt|usage:|\bclick\b|typer|yargs|commander|\bclap\b")
 
 
 class _Verdict(NamedTuple):
@@ -70,14 +70,18 @@ def find_scratch_files(facts: Facts) -> Iterator[Hit]:
             if verdict:
                 doubt = verdict.doubt or _doubt(facts, project, file)
                 verdicts[file] = _Verdict(verdict.why, doubt)
-    referrers = _referrers(facts, [file.change.path for file in verdicts])
-    loose = _unreferenced({file.change.path for file in verdicts}, referrers)
+    targets = {file.change.path: _target(file.change.path) for file in verdicts}
+    by_target = find_referrers(facts.mentions, targets.values())
+    referrers = {path: by_target[target] for path, target in targets.items()}
+    loose = unreferenced(targets.keys(), referrers)
     sure = {file.change.path for file, verdict in verdicts.items() if not verdict.doubt}
     for file in verdicts:
-        users = referrers[file.change.path]
-        if users and users <= sure and not _doubt(facts, project, file):
-            sure.add(file.change.path)  # What was doubtful is there for the scratch files.
-    sure = _unreferenced(sure & loose, referrers)
+        path = file.change.path
+        # Such as `repro_data.py`. With any other name, it may be the feature that they try out.
+        if referrers[path] & sure and path.startswith(("repro", "scratch", "tmp", "test")):
+            if not _doubt(facts, project, file):
+                sure.add(path)
+    sure = unreferenced(sure, referrers)
     for file, (why, doubt) in verdicts.items():
         if file.change.path in sure:
             yield Hit(file.pieces, why, is_inert=True)
@@ -121,8 +125,9 @@ def _judge(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
     path = file.change.path
     if roles.is_test_data(path) or facts.protected.get(file.pieces[0]) in (SAVED_TEST, GENERATED):
         return None
-    if _is_a_backup(facts, file.change):
-        return _Verdict("A backup copy.")
+    backup = _judge_backup(facts, file.change)
+    if backup:
+        return backup
     folder = _top_folder(path)
     if _is_a_loose_folder(folder) and not facts.mentions.base_has_folder(folder):
         return _judge_folder(facts, folder)
@@ -142,9 +147,13 @@ def _top_folder(path: str) -> str:
 
 
 def _is_a_loose_folder(folder: str) -> bool:
-    if _THROW_AWAY_FOLDER.fullmatch(folder):
-        return True
-    return bool(_SAMPLE_PROJECT.fullmatch(folder))
+    return bool(_THROW_AWAY_FOLDER.fullmatch(folder) or _SAMPLE_PROJECT.fullmatch(folder))
+
+
+def _target(path: str) -> str:
+    """What a reference would name: the file, or the folder that it goes with."""
+    folder = _top_folder(path)
+    return f"{folder}/" if _is_a_loose_folder(folder) else path
 
 
 def _judge_folder(facts: Facts, folder: str) -> _Verdict | None:
@@ -157,22 +166,24 @@ def _judge_folder(facts: Facts, folder: str) -> _Verdict | None:
     return _Verdict(why)
 
 
-def _is_a_backup(facts: Facts, change: FileChange) -> bool:
-    """A file beside its original, with which it shares most of its lines."""
+def _judge_backup(facts: Facts, change: FileChange) -> _Verdict | None:
+    """A file beside its original. `pool_backup.py` may be a feature, so it must be a true copy."""
     copy = _COPY.fullmatch(change.path)
     original = copy[1] + copy[3] if copy else _BACKUP.sub("", change.path)
-    if original == change.path:
-        return False
-    versions = facts.mentions.base_text(original) or b"", facts.mentions.text(original)
+    if original == change.path or (copy and roles.is_test(change.path)):
+        return None
+    span, store = facts.branch.span, facts.branch.store
+    versions = [store.read_file(commit, original) for commit in (span.base, span.head)]
     if not any(versions):
-        return False
-    if not copy and not roles.is_in_a_test_folder(change.path):
-        return True
-    known = {*versions[0].decode(errors="replace").splitlines(), *versions[1].splitlines()}
-    lines = {line.decode(errors="replace").rstrip("\r\n") for line in change.new_lines}
-    is_alike = len(lines & known) >= 0.8 * len(lines) > 0
-    # Among tests, `input_old.json` may be data, and `test_copy.py` a test.
-    return is_alike and not (copy and roles.is_test(change.path))
+        return None
+    is_named_so = not copy and not roles.is_in_a_test_folder(change.path)
+    if is_named_so or b"".join(change.new_lines) in filter(None, versions):
+        return _Verdict("A backup copy.")
+    known = {line for version in versions for line in (version or b"").splitlines(keepends=True)}
+    lines = set(change.new_lines)
+    if len(lines & known) > 0.8 * len(lines):
+        return _Verdict("A backup copy.", "But it differs from the original.")
+    return None
 
 
 def _judge_notes(path: str) -> _Verdict | None:
@@ -188,7 +199,7 @@ def _judge_notes(path: str) -> _Verdict | None:
 def _is_throw_away_name(path: str) -> bool:
     """`debug_parser` and `test_issue` are. `check_links` and a bare `test` need more."""
     words = roles.name_words(path)
-    if words in (["test"], ["check"], ["verify"], ["reproduce"], ["run"], ["main"], ["script"]):
+    if words in (["test"], ["check"], ["verify"], ["reproduce"]):
         return False
     if words[:1] and words[0] in _SAYS_THROW_AWAY:
         return True
@@ -198,10 +209,12 @@ def _is_throw_away_name(path: str) -> bool:
 def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | None:
     path = file.change.path
     is_at_the_top = "/" not in path
-    is_vague = _VAGUE_WORDS.issuperset(roles.name_words(path))
+    words = roles.name_words(path)
+    is_vague = _VAGUE_WORDS.issuperset(words)
     if is_at_the_top and _edits_the_change(facts, file) and _is_an_aside(facts, project, file):
         return _Verdict("A script that made one of the branch's edits.")
-    if not roles.is_scratch_name(path) and not (is_vague and is_at_the_top):
+    ends_like_a_check = is_vague and any(word in roles.SCRATCH_NAMES for word in words)
+    if not roles.is_scratch_name(path) and not (ends_like_a_check and is_at_the_top):
         return None
     why = "A script that nothing refers to, outside the project's tests."
     if roles.has_a_tests_name(path):
@@ -213,7 +226,7 @@ def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | 
         return _Verdict(why, "But it may be a module.") if is_at_the_top else None
     if _is_throw_away_name(path) and (is_at_the_top or (is_vague and not _is_with_programs(path))):
         return _Verdict(why)
-    if roles.is_scratch_name(path) and _is_an_aside(facts, project, file):
+    if _is_an_aside(facts, project, file):
         return _Verdict(why)
     if is_at_the_top or _is_throw_away_name(path):
         return _Verdict(why, "But it may be meant to stay.")
@@ -230,6 +243,8 @@ def _is_an_aside(facts: Facts, project: _Project, file: CutFile) -> bool:
     """On the way to other work, an agent ran it, or it was left at the top with no purpose."""
     piece = file.pieces[0]
     if not project.has_other_work or _is_with_programs(piece.path):
+        return False
+    if any(map(_TAKES_OPTIONS.search, file.change.new_lines)):
         return False
     if facts.is_by_an_agent(piece) and piece.path in project.run_by_the_agent:
         return True
@@ -272,69 +287,13 @@ def _may_be_described(facts: Facts, project: _Project, file: CutFile) -> bool:
     if posixpath.basename(path).lower() in purpose.lower():
         return True
     if {"issue", "bug"}.isdisjoint(words):
-        if not project.has_other_work or has_several_purposes(facts.messages_of(file.pieces[0])):
+        if not project.has_other_work or facts.may_be_a_purpose(file.pieces[0]):
             return True
     if speaks_of(purpose, words[:1]):
         return True
     is_about_tests = roles.has_a_tests_name(path) and re.search(r"(?i)\btests?\b", purpose)
     is_about_it = _A_KIND_OF_FILE.search(purpose) or is_about_tests or speaks_of(purpose, [path])
     return bool(is_about_it and _ADDS.search(purpose))
-
-
-def _referrers(facts: Facts, paths: list[str]) -> dict[str, set[str]]:
-    """For each path, the other files that may refer to it."""
-    stems = {path: _stem(path) for path in paths}
-    referrers: dict[str, set[str]] = {path: set() for path in paths}
-    by_stem: dict[str, list[str]] = {}
-    for path, stem in stems.items():
-        by_stem.setdefault(stem, []).append(path)
-    for other, line in facts.mentions.lines_with(by_stem):
-        for stem in [stem for stem in by_stem if stem in line]:
-            for path in by_stem[stem]:
-                if other not in (path, ".gitignore") and _refers(other, line, path):
-                    referrers[path].add(other)
-    return referrers
-
-
-def _stem(path: str) -> str:
-    """The least that a reference to the file must hold."""
-    if _is_a_loose_folder(_top_folder(path)):
-        return _top_folder(path)
-    name = posixpath.basename(path).partition("\n")[0]
-    return posixpath.splitext(name)[0] if language_of(path) else name
-
-
-def _refers(source: str, line: str, path: str) -> bool:
-    """By the file's name or as a module; not by the same word in prose or in another folder."""
-    stem = re.escape(_stem(path))
-    if _stem(path) == _top_folder(path):
-        return bool(re.search(rf"(?<![\w/.-])(\./)?{stem}/|^\s*(from|import) {stem}\b", line))
-    for target in re.findall(r"['\"](\.\.?/[^'\"]+)['\"]", line):
-        resolved = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
-        if resolved in (path, posixpath.splitext(path)[0]):
-            return True
-    not_in_a_folder = "" if "/" in path else r"(?<!\w/)"
-    name = re.escape(posixpath.basename(path))
-    if re.search(rf"{not_in_a_folder}(?<![\w-])({name}|{stem}\.o|{stem}:\w+)(?![\w-])", line):
-        return True
-    not_in_a_package = "" if "/" in path else r"(?<!\w\.)"
-    as_a_module = re.search(rf"{not_in_a_package}(?<![\w/'\"-]){stem}(?![\w-])", line)
-    words_before = WORD.findall(line[: as_a_module.start()]) if as_a_module else []
-    if not words_before or not language_of(path):
-        return False
-    if "/" not in path and words_before[0] == "from" and len(words_before) > 2:
-        return False  # A name from another module.
-    return words_before[-1] == "m" or not _LOADS.isdisjoint(words_before[:1])
-
-
-def _unreferenced(paths: set[str], referrers: dict[str, set[str]]) -> set[str]:
-    """Less those that another file refers to, directly or through one of these."""
-    loose = set(paths)
-    while True:
-        held = {path for path in loose if not referrers[path] <= loose}
-        if not held:
-            return loose
-        loose -= held
 
 
 SCRATCH = Rule(

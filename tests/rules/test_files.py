@@ -32,7 +32,9 @@ def test_throw_away_files_are_sure_whatever_the_commit_is_for(repo):
 
 @pytest.mark.parametrize(("message", "strength"), [("Step 3", "sure"), ("Double it", "suggested")])
 def test_a_name_that_may_be_a_tools_needs_a_commit_with_no_purpose(repo, message, strength):
-    new = dict.fromkeys(["check_sum.py", "test_rounding.py", "reproduce_figures.py"], SCRIPT)
+    new = dict.fromkeys(
+        ["check_sum.py", "test_rounding.py", "reproduce_figures.py", "final_test.py"], SCRIPT
+    )
     assert judged(repo, new, message) == dict.fromkeys(new, strength)
 
 
@@ -40,6 +42,12 @@ def test_a_commit_with_several_purposes_may_mean_a_file(repo):
     new = {"debug.sh": "gdb app\n", "PLAN.md": "Later\n", "repro.py": SCRIPT}
     found = judged(repo, new, "Double the rate; help newcomers")
     assert found == {"debug.sh": "suggested", "PLAN.md": "suggested", "repro.py": "sure"}
+
+
+@pytest.mark.parametrize("message", ["Double the rate and add tests", "Double the rate; subtract"])
+def test_unless_other_work_serves_each_purpose(repo, message):
+    new = {"debug.sh": "gdb app\n", "calc.py": CALC.replace("+", "-")}
+    assert judged(repo, new, message)["debug.sh"] == "sure"
 
 
 def test_programs_modules_and_data_are_not_scratch(repo):
@@ -90,6 +98,11 @@ def test_a_sample_project_goes_only_with_the_script_that_uses_it(repo):
     new = {"test_issue.py": "import test_app.models\nprint(1)\n", "test_app/models.py": "A = 1\n"}
     found = judged(repo, new | {"test_project/a.py": "A = 1\n"})
     assert found == dict.fromkeys(new, "sure") | {"test_project/a.py": "suggested"}
+
+
+def test_a_feature_does_not_go_with_the_script_that_tries_it(repo):
+    new = {"repro.py": "import verify\nprint(1)\n", "verify.py": CALC}
+    assert judged(repo, new) == {"repro.py": "sure", "verify.py": "suggested"}
 
 
 def test_a_module_that_only_scratch_uses_goes_with_it(repo):
