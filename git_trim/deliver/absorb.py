@@ -19,6 +19,7 @@ from git_trim.deliver.edits import (
     diff,
     edited,
     split_into_edits,
+    surroundings,
     without_blocks,
 )
 from git_trim.deliver.files import Entries
@@ -227,14 +228,18 @@ class _Text:
     ) -> tuple[dict[str, bytes], set[int]]:
         """Each commit's new text; or, at the first that no longer parses, the edits at fault."""
         blocks = self._recognizable_blocks([self._edits[number] for number in sorted(chosen)])
+        in_tip = {surroundings(self._tip, edit) for edit in self._edits}
 
         @cache
         def rewrite(entry: Entry, its_edits: tuple[Edit, ...]) -> bytes | None:
-            lines = edited(self._lines(entry), its_edits)
-            for candidate in (without_blocks(lines, blocks), lines):
-                if self._is_sound(candidate, entry):
-                    return b"".join(candidate)
-            return None
+            old = self._lines(entry)
+            new = edited(old, its_edits)
+            shorter = without_blocks(new, blocks)
+            if shorter != new and self._is_sound(shorter, entry):
+                return b"".join(shorter)
+            # Parsing is the slow part, and needless for edits that are just as in the tip.
+            is_as_in_tip = all(surroundings(old, edit) in in_tip for edit in its_edits)
+            return b"".join(new) if is_as_in_tip or self._is_sound(new, entry) else None
 
         texts = {}
         for commit in self._graph.commits:

@@ -294,6 +294,15 @@ def deleted_texts(tip: Lines, edits: Iterable[Edit]) -> set[bytes]:
     return texts
 
 
+def surroundings(lines: Lines, edit: Edit) -> tuple[bytes, ...]:
+    """The edit's lines, and two more on each side."""
+    if isinstance(edit, Replacement):
+        start, stop = edit.lines.start, edit.lines.stop
+    else:
+        start, stop = min(edit.lines), max(edit.lines) + 1
+    return tuple(lines[max(start - 2, 0) : stop + 2])
+
+
 def without_blocks(lines: Lines, blocks: Iterable[list[bytes]]) -> list[bytes]:
     """Each block is a run of lines without their indentation, and may stand anywhere."""
     texts = [line.strip() for line in lines]

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from git_trim.deliver.absorb import absorb
 from git_trim.deliver.commits import Committer
-from git_trim.deliver.message import cleanup_message, squash_message
+from git_trim.deliver.message import cleanup_message, makes_a_claim, squash_message
 from git_trim.git.span import Commit, Source, Span, read_commits
 from git_trim.report.sections import Entry, sections_of
 from git_trim.report.wording import count, first_few
@@ -81,7 +81,9 @@ class HistoryMaker:
 
     def _squash(self, stops: Collection[str]) -> History:
         span = self._span
-        trees = self._absorbed() if len(span.commits) > 1 else {}
+        trees: dict[str, str] = {}
+        if stops or (len(span.commits) > 1 and any(map(makes_a_claim, span.commits))):
+            trees = self._absorbed()
         emptied = {c.id for c in span.commits if c.id in trees and self._is_emptied(c, trees)}
         history = History(span.base)
         group: list[Commit] = []

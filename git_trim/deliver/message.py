@@ -23,8 +23,8 @@ _ABOUT_THE_STRUGGLE = re.compile(
 )
 _CONVENTIONAL = re.compile(r"(feat|fix|chore|docs|test|refactor|perf|build|ci|style)(\(.*\))?!?: ")
 _CHANGE_ID = "change-id:"
-# These say which review a commit belongs to and who vouches for it, not what it does.
-_OUTLAST_THE_WORK = (_CHANGE_ID, "signed-off-by:")
+# Such a trailer names the review or a person. Any other may say what the commit does.
+_OUTLASTS_THE_WORK = re.compile(r"(?i)change-id:|[\w-]+-by:")
 _WEIGHT_OF_A_NEEDED_LINE = 1000
 _MOST_LISTED = 50
 
@@ -42,6 +42,12 @@ def squash_message(commits: Sequence[Commit], result: Result, emptied: Collectio
     paragraphs = (texts[0], others, "\n".join(_trailers(commits, emptied)))
     lines = "\n\n".join(filter(None, paragraphs)).split("\n")
     return "".join(line.rstrip(" ") + "\n" for line in lines)
+
+
+def makes_a_claim(commit: Commit) -> bool:
+    """Whether its message may close an issue, or has a trailer about its work."""
+    lines = commit.trailers.splitlines()
+    return "#" in commit.message or not all(map(_OUTLASTS_THE_WORK.match, lines))
 
 
 def cleanup_message(commits: Sequence[Commit], paths: Sequence[str], removed: list[Entry]) -> str:
@@ -91,7 +97,7 @@ def _trailers(commits: Sequence[Commit], emptied: Collection[str]) -> list[str]:
     trailers = []
     for commit in commits:
         for trailer in re.split(r"\n(?!\s)", commit.trailers.strip()):
-            if commit.id not in emptied or trailer.lower().startswith(_OUTLAST_THE_WORK):
+            if commit.id not in emptied or _OUTLASTS_THE_WORK.match(trailer):
                 trailers.append(trailer)
     authors = [f"{c.author_name} <{c.author_email}>" for c in commits if len(c.parents) == 1]
     trailers += [f"Co-authored-by: {author}" for author in authors if author != authors[0]]

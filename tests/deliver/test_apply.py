@@ -70,7 +70,7 @@ def test_the_commit_keeps_the_author_the_telling_message_and_the_trailers(repo):
     repo.write({"repro.py": "print(1)\n"})
     repo.git("add", ".")
     author = ("--author", "Claude <noreply@anthropic.com>", "--date", "2020-02-02T02:02:02+0530")
-    repo.git("commit", "-qm", "Add a script\n\nChange-Id: I1\nRefs: 7", *author)
+    repo.git("commit", "-qm", "Add a repro script\n\nChange-Id: I1\nRefs: 7", *author)
     repo.commit({"calc.py": SLOPPY}, "Fix add\n\nIt subtracted.\n\nChange-Id: I2\nRefs: 7")
     repo.commit({"README.md": "Adds.\n"}, "checkpoint 3")
     repo.trim("--apply")
