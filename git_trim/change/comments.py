@@ -32,18 +32,18 @@ def described_code(file: CutFile) -> Iterator[tuple[Piece, list[Piece]]]:
 def _described_by(comment: Piece, new: Outline) -> list[Piece]:
     file, first = comment.file, comment.added[0]
     if first in new.docstrings:
-        return [comment.outer] if comment.outer else []
+        return comment.outer.with_body if comment.outer else []
     below = first
     while below in new.comments:
         below += 1
     piece = file.adders.get(below)
     if not piece or not new.is_code(below) or _is_from_another_step(piece, comment):
-        return [comment.outer] if comment.outer else []
+        return comment.outer.with_body if comment.outer else []
     if piece.part_of and below == new.owners[below].lines.start:
         piece = piece.whole  # A decorator is not what the comment above it is about.
     statement = new.statement_starting(below)
     if not statement or statement.is_compound or not new.scopes.functions[below]:
-        return [piece]
+        return piece.with_body
     # A comment may head a paragraph, and be about a later statement in it.
     words = _words(new, comment.added)
     shared = len(words & _words(new, statement.lines))

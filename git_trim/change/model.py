@@ -100,6 +100,12 @@ class Piece:
         return new.language.is_import(new.owners[code[0]].node)
 
     @property
+    def with_body(self) -> list[Piece]:
+        """Itself, and what takes its place if it is unwrapped."""
+        body = (self.file.adders[line] for line in self.unwraps)
+        return [self, *dict.fromkeys(piece for piece in body if piece.added_code)]
+
+    @property
     def whole(self) -> Piece:
         """The piece that it is a part of, or else itself."""
         piece = self

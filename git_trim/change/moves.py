@@ -30,7 +30,7 @@ def move_needs(files: Sequence[CutFile]) -> Iterator[Need]:
     for file in files:
         in_place = {file.partners[line] for line in file.partners if _stayed_in_place(file, line)}
         for piece in file.pieces:
-            if _is_in_a_renaming(piece):
+            if _is_in_a_renaming(piece.whole):
                 in_place.update(
                     file.partners[line] for line in piece.added if line in file.partners
                 )

@@ -143,7 +143,7 @@ def _inserted_contents(file: CutFile, block: Block) -> frozenset[int]:
     """The pieces of its statements; or none, if something would be left without them."""
     pieces = [file.adders.get(start) for start in block.starts]
     if all(piece and piece.is_an_insertion for piece in pieces):
-        return numbers(filter(None, pieces))
+        return numbers(each for piece in filter(None, pieces) for each in piece.with_body)
     return frozenset()
 
 

@@ -429,6 +429,17 @@ UNWRAPPED = {
         *  console.log(error);
         +}
     """, "a();\n"),
+    "try, alone in a block and under comments": ("a.py", """
+        +if ready:
+        +    # Ask for a prompt.
+        *    try:
+        +        # One.
+        +
+        +        write()
+        *    except Exception:
+        *        # Never mind.
+        *        pass
+    """, "if ready:\n    # Ask for a prompt.\n    # One.\n\n    write()\n"),
     "try with finally": ("A.java", """
         .class A { void f() {
         *  try {
