@@ -114,7 +114,7 @@ class Deletion:
         earlier: set[int] = set()
         for hunk in beside:
             overlap = self.lines.intersection(hunk.new)
-            if block_existed and self._holds(hunk):
+            if block_existed and self._holds(hunk) and self._encloses(step.new):
                 earlier.update(hunk.old)
             elif overlap:
                 earlier.update(step.earlier_wording(hunk, overlap))
@@ -129,6 +129,11 @@ class Deletion:
         if hunk.new:
             return self.lines.issuperset(hunk.new)
         return self.lines.issuperset((hunk.new.start - 1, hunk.new.start))
+
+    def _encloses(self, text: Lines) -> bool:
+        """A body or brackets make one thing of all that was inside. Mere neighbours do not."""
+        lines = [text[line] for line in self.lines if text[line].strip()]
+        return len(set(map(_indent, lines))) > 1 or not all(map(has_words, lines))
 
     def make(self, places: list[bytes]) -> None:
         for line in self.lines:

@@ -38,6 +38,12 @@ STORIES = {
         "a = 1",
         ["a = 1|limit = choose(a)", "a = 1"],
     ),
+    "other work between removed lines stays": (
+        "a = 1",
+        ["a = 1|print('one')|limit = choose(a)|print('two')", "a = 1|print('one')|print('two')"],
+        "a = 1",
+        ["a = 1|limit = choose(a)", "a = 1"],
+    ),
     "a line that was deleted and written again": (
         "a = 1",
         ["a = 1|breakpoint()", "a = 2", "a = 2|breakpoint()"],
