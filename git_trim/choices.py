@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 
 from git_trim.branch import Branch
 from git_trim.change.model import LineRange, Piece
+from git_trim.diffs import read_diff
 from git_trim.errors import TrimError
 from git_trim.picks import Pick, read_picks
 from git_trim.plan import Plan, make_plan
@@ -164,13 +165,21 @@ def _checked(branch: Branch, pick: Pick) -> Pick:
         )
     added = [hunk.new for hunk in branch.changes_by_path[path].hunks if hunk.new]
     overlaps = any(lines.start < pick.last and pick.first <= lines.stop for lines in added)
-    if not overlaps or pick.first > pick.last:
+    if pick.first > pick.last or not (overlaps or _git_shows_as_added(branch, path, pick)):
         spans = first_few([f"{lines.start + 1}-{lines.stop}" for lines in added], 8)
         raise TrimError(
             f"{path}:{pick.first}-{pick.last} holds no line that the change adds.",
             f"Count lines in the tip, where it adds {spans}." if added else "Name the whole file.",
         )
     return pick._replace(path=path)
+
+
+def _git_shows_as_added(branch: Branch, path: str, pick: Pick) -> bool:
+    """A reviewer reads git's diff, which may pair equal lines otherwise than ours does."""
+    files = read_diff(branch.store.patch(branch.span.base, branch.span.head))
+    hunks = [hunk for file in files if file.path == path for hunk in file.hunks]
+    added = [line.new for hunk in hunks for line in hunk.lines if line.sign == "+"]
+    return any(pick.first <= number <= pick.last for number in added)
 
 
 def _findings_at(plan: Plan, picks: Sequence[Pick], strength: Strength) -> list[Finding]:

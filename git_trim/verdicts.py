@@ -202,7 +202,7 @@ class Verdicts:
             return _BLIND
         if piece.number in self._found.reached:
             return _RUN
-        around = known.get(piece.enclosing[0]) if self._found.reversal and piece.enclosing else None
+        around = known.get(piece.outer) if self._found.reversal and piece.outer else None
         return _IN_A_NEEDED_BLOCK if around and around.verdict is Verdict.NEEDED else _NOT_TRIED
 
 

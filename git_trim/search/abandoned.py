@@ -3,6 +3,7 @@
 The rules say which pieces could be attempts: their steps state no purpose of their own. Here we
 look for the link. The tests pass without the step's work; a test failed after the step just as
 before it; and that test runs the piece, or without a map, the fix changes the piece's function.
+Without that last part, the attempt is only suggested.
 """
 
 from __future__ import annotations
@@ -84,7 +85,6 @@ def _from_idle_steps(
     call: Call, found: Found, code: Sequence[Piece], attempts: Sequence[Piece], judge: PieceJudge
 ) -> list[Piece]:
     """The attempts of steps that wrote nothing needed, helpers aside: the fix may use those."""
-    attempts = [piece for piece in attempts if not call.reach.never_runs(piece)]
     work: dict[int, set[int]] = {step: set() for piece in attempts for step in piece.steps}
     for piece in code:
         if not piece.is_in_a_new_definition:
@@ -127,28 +127,21 @@ def _findings(
 def _strength(
     call: Call, piece: Piece, failure: StillFailing, fixes: Sequence[Piece]
 ) -> Strength | None:
-    """How sure we are that the piece was meant to mend that failure. None if it was not."""
-    neighbours = [fix for fix in fixes if fix.file is piece.file]
-    in_its_function = [
-        fix for fix in neighbours if piece.function and fix.function == piece.function
-    ]
+    """How sure we are that the piece was meant to mend that failure."""
     # The same repair in a second place is part of the fix, though no test sees it.
     if is_twin(piece, [fix for fix in fixes if not fix.is_in_a_new_definition]):
         return None
-    steps = {fix.step for fix in in_its_function if fix.step is not None}
-    is_mended_later = any(step > max(piece.steps) for step in steps)
-    runners = {test for test in call.reach.tests(piece) if test.check.line == failure.command}
-    if failure.tests and any(test.name for test in runners):
-        if not any(test.name in failure.tests for test in runners):
-            return None
+    place = piece.file, piece.function
+    beside = [fix for fix in fixes if piece.function and (fix.file, fix.function) == place]
+    is_mended_later = any((fix.step or 0) > max(piece.steps) for fix in beside)
+    tests = {test.name for test in call.reach.tests(piece) if test.check.line == failure.command}
+    if failure.tests and any(tests):
         # After earlier work in the function, it may be a follow-up while other tests kept failing.
-        is_sure = is_mended_later or not steps
-    elif runners or neighbours:
-        # A command that names no tests may run much else, so the map alone shows too little.
-        is_sure = is_mended_later
+        is_linked = bool(tests & failure.tests) and (is_mended_later or not beside)
     else:
-        return None
-    return call.plan.attempts[piece] if is_sure else Strength.SUGGESTED
+        # A command that names no tests may run much else, so the map alone shows too little.
+        is_linked = is_mended_later and not call.reach.never_runs(piece)
+    return call.plan.attempts[piece] if is_linked else Strength.SUGGESTED
 
 
 def _with_their_helpers(
@@ -164,7 +157,8 @@ def _with_their_helpers(
             piece
             for piece in (pieces[number] for number in sorted(extra))
             if piece not in attempts and piece.is_in_a_new_definition
-            if piece in call.plan.attempts and piece.steps <= failing.keys()
+            if piece.steps and piece.steps <= failing.keys()
+            if piece in call.plan.attempts or finding.strength is not Strength.SURE
         ]
         grown.append(replace(finding, pieces=(*finding.pieces, *helpers)))
         if finding.strength is not Strength.SUGGESTED:

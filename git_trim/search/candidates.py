@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from git_trim.branch import Branch
 from git_trim.change.model import Piece
@@ -27,7 +27,7 @@ class Candidates:
         self._branch = branch
         self._plan = plan
         self._formatter = formatter
-        self._formatted = lru_cache(8)(formatted)
+        self._formatted = lru_cache(8)(partial(formatted, branch))
         self._restored = {
             path: Entry(FILE, branch.store.write_blob(text))
             for path, text in suite.restored.items()
@@ -43,7 +43,7 @@ class Candidates:
     def tree(self, removed: Pieces) -> str:
         """As it would be committed."""
         tree = self._plan.change.tree(removed)
-        return self._formatted(self._branch, tree, self._formatter) if self._formatter else tree
+        return self._formatted(tree, self._formatter) if self._formatter else tree
 
     def exactly(self, tree: str) -> StoredCandidate:
         return StoredCandidate(self._branch.store, self._branch.span.base, tree)
