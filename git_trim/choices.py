@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 
 from git_trim.branch import Branch
 from git_trim.change.model import LineRange, Piece
-from git_trim.diffs import read_diff
 from git_trim.errors import TrimError
 from git_trim.picks import Pick, read_picks
 from git_trim.plan import Plan, make_plan
@@ -163,9 +162,11 @@ def _checked(branch: Branch, pick: Pick) -> Pick:
             f"{pick.path} is not among the changed files.",
             f"Name one of them: {first_few(list(branch.changes_by_path), 5)}.",
         )
-    added = [hunk.new for hunk in branch.changes_by_path[path].hunks if hunk.new]
-    overlaps = any(lines.start < pick.last and pick.first <= lines.stop for lines in added)
-    if pick.first > pick.last or not (overlaps or _git_shows_as_added(branch, path, pick)):
+    change = branch.changes_by_path[path]
+    added = [hunk.new for hunk in change.hunks if hunk.new]
+    places = (_with_slack(lines, change.new_lines) for lines in added)
+    overlaps = any(lines.start < pick.last and pick.first <= lines.stop for lines in places)
+    if not overlaps or pick.first > pick.last:
         spans = first_few([f"{lines.start + 1}-{lines.stop}" for lines in added], 8)
         raise TrimError(
             f"{path}:{pick.first}-{pick.last} holds no line that the change adds.",
@@ -174,12 +175,14 @@ def _checked(branch: Branch, pick: Pick) -> Pick:
     return pick._replace(path=path)
 
 
-def _git_shows_as_added(branch: Branch, path: str, pick: Pick) -> bool:
-    """A reviewer reads git's diff, which may pair equal lines otherwise than ours does."""
-    files = read_diff(branch.store.patch(branch.span.base, branch.span.head))
-    hunks = [hunk for file in files if file.path == path for hunk in file.hunks]
-    added = [line.new for hunk in hunks for line in hunk.lines if line.sign == "+"]
-    return any(pick.first <= number <= pick.last for number in added)
+def _with_slack(added: range, text: Sequence[bytes]) -> range:
+    """Where lines repeat, another diff may show the same insertion higher or lower."""
+    up = down = 0
+    while up < added.start and text[added.start - up - 1] == text[added.stop - up - 1]:
+        up += 1
+    while added.stop + down < len(text) and text[added.start + down] == text[added.stop + down]:
+        down += 1
+    return range(added.start - up, added.stop + down)
 
 
 def _findings_at(plan: Plan, picks: Sequence[Pick], strength: Strength) -> list[Finding]:

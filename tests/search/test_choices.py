@@ -144,3 +144,10 @@ def test_each_finding_is_asked_once_and_a_no_can_be_saved(repo):
     assert done.stderr.count("Remove this") == 2
     (gone,) = {piece["path"] for piece in pieces(json.loads(done.stdout), removed=True)}
     assert {piece["path"] for piece in pieces(repo.trim(), removed=True)} == {gone}
+
+
+def test_a_line_that_another_diff_would_show_as_added_is_no_error():
+    base, tip = "a()\nend()\n", "a()\nend()\nb()\nend()\n"
+    environment = Scripted(lambda *_: True)
+    files, _ = environment.trim({"m.py": base}, {"m.py": tip}, drop=["m.py:2", "m.py:3", "m.py:4"])
+    assert files == {"m.py": base}
