@@ -32,11 +32,10 @@ TEST = f"{sys.executable} -S check.py"
 # Each of these waits for the guard's answer.
 GUARDED_CALLS = {
     "chmod": "os.chmod('calc.py', 0o644)",
-    "connect": "socket.create_connection(server.getsockname()); server.accept()",
+    "new server": "s = socket.create_server(('127.0.0.1', 0)); socket.socket().connect(s.getsockname())",
 }
 TIMER = """\
 import os, socket, time
-server = socket.create_server(('127.0.0.1', 0))
 started = time.perf_counter()
 for _ in range(1000): {}
 print((time.perf_counter() - started) * 1000)"""

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from git_trim import trim
 from git_trim_local.sandbox.probe import NoSandbox, find_sandbox
 from support import BROKEN, CHECK, FIXED, SLOPPY, TEST, needs
 
@@ -76,6 +77,16 @@ def test_tests_that_pass_only_outside_never_meet_the_old_code_until_the_user_all
         assert sloppy.show(document["commit"], "calc.py") == FIXED
         assert not says_it_left_the_sandbox(document)
     assert "does not exist" in sloppy.trim("--writable", "~/nowhere", status=2)["error"]["cause"]
+
+
+def test_a_system_without_a_sandbox_never_runs_the_old_code(sloppy, tmp_path, monkeypatch):
+    def find_none():
+        raise NoSandbox("the kernel is too old")
+
+    monkeypatch.setattr("git_trim_local.environment.find_sandbox", find_none)
+    result = trim(sloppy.path, test=f"cat calc.py >>{tmp_path}/seen && {TEST}", aggressive=True)
+    assert any("too old" in note.text and "--no-sandbox" in note.text for note in result.notes)
+    assert BROKEN not in (tmp_path / "seen").read_text()
 
 
 def test_a_database_outside_the_checkout_does_not_make_the_tests_look_blind(repo, tmp_path):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from git_trim_local.sandbox import macos
+from git_trim_local.sandbox import macos, sockets
 from git_trim_local.sandbox.policy import Policy, Program
 from git_trim_local.sandbox.probe import NoSandbox, find_sandbox, probe
 
@@ -165,6 +165,13 @@ if not os.fork():
 assert os.wait()[1] == 0
 assert (server.accept()[0] if server.type == socket.SOCK_STREAM else server).recv(1) == b'x'"""
     assert run(code) == "done"
+
+
+@on_linux
+@pytest.mark.parametrize("service", ["tcp", "tcp6"], indirect=True)
+def test_both_ways_of_finding_a_server_agree(service):
+    port, inode = service.getsockname()[1], os.fstat(service.fileno()).st_ino
+    assert inode in sockets.servers_at("tcp", port) == set(sockets._listed_in_proc("tcp", port))
 
 
 def test_what_tests_commonly_use_works(run):

@@ -9,17 +9,16 @@ from __future__ import annotations
 
 import ctypes
 import errno
-import ipaddress
 import os
 import re
 import socket
 import struct
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from git_trim_local.sandbox.policy import Policy
 from git_trim_local.sandbox.seccomp import SystemCall
+from git_trim_local.sandbox.sockets import abstract_sockets, is_this_machine, servers_at
 
 
 class _FileArguments(NamedTuple):
@@ -64,7 +63,6 @@ _LONGEST_PATH = 4096
 _LONGEST_ADDRESS = 128
 _MOST_MESSAGES = 1024
 _MESSAGE_BYTES = 64  # struct mmsghdr, which starts with an address and its length.
-_LISTENING = "0A"
 _PASSING_FILES = ("/dev/pts/", "/dev/shm/", "/memfd:")
 # These only say who the users are. A login that comes from a directory server needs them.
 _NAME_SERVICES = ("/run/nscd/", "/run/systemd/userdb/", "/var/lib/sss/pipes/nss")
@@ -104,7 +102,7 @@ class Guard:
             self._judge_unix_socket(call, address[2:])
         elif family in (socket.AF_INET, socket.AF_INET6):
             host = address[4:8] if family == socket.AF_INET else address[8:24]
-            if not _is_this_machine(host):
+            if not is_this_machine(host):
                 raise OSError(errno.ENETUNREACH, "another machine")
             protocol = "udp" if b"UDP" in os.getxattr(link, "system.sockprotoname") else "tcp"
             self._judge_port(protocol, int.from_bytes(address[2:4]))
@@ -116,7 +114,7 @@ class Guard:
     def _judge_port(self, protocol: str, port: int) -> None:
         if (protocol, port) in self._own_ports:
             return
-        servers = set(_servers_at(protocol, port))
+        servers = servers_at(protocol, port)
         # With no server in sight, the firewall may still lead a connection into a container.
         if not servers <= self._own_sockets or (protocol == "tcp" and not servers):
             raise OSError(errno.ECONNREFUSED, "not the tests' own server")
@@ -125,7 +123,7 @@ class Guard:
 
     def _judge_unix_socket(self, call: SystemCall, name: bytes) -> None:
         if name.startswith(b"\0"):
-            is_allowed = not self._own_sockets.isdisjoint(_abstract_sockets(name))
+            is_allowed = not self._own_sockets.isdisjoint(abstract_sockets(name))
         else:
             path = _resolve(call, f"{call.caller}/cwd", name, follows_links=True)
             is_allowed = self._is_writable(path) or path.startswith(_NAME_SERVICES)
@@ -185,39 +183,3 @@ def _destinations(call: SystemCall) -> Iterator[bytes]:
     for address, length in places:
         if address and length:
             yield call.read(address, min(length, _LONGEST_ADDRESS))
-
-
-def _is_this_machine(packed: bytes) -> bool:
-    host = ipaddress.ip_address(packed)
-    if isinstance(host, ipaddress.IPv6Address) and host.ipv4_mapped:
-        host = host.ipv4_mapped
-    if host.is_loopback or host.is_unspecified:
-        return True
-    if host.is_multicast or host.is_reserved:
-        return False
-    family = socket.AF_INET if host.version == 4 else socket.AF_INET6
-    with suppress(OSError), socket.socket(family) as trial:
-        trial.bind((str(host), 0))  # Only an address of this machine can be bound.
-        return True
-    return False
-
-
-def _servers_at(protocol: str, port: int) -> Iterator[int]:
-    """The inodes of the sockets that wait at a port of this machine."""
-    for table in f"/proc/net/{protocol}", f"/proc/net/{protocol}6":
-        with suppress(FileNotFoundError), open(table) as rows:
-            next(rows)
-            for row in map(str.split, rows):
-                if protocol == "tcp" and row[3] != _LISTENING:
-                    break  # The connections follow, and may be many.
-                if row[1].endswith(f":{port:04X}"):
-                    yield int(row[9])
-
-
-def _abstract_sockets(name: bytes) -> Iterator[int]:
-    shown = name.replace(b"\0", b"@")
-    with open("/proc/net/unix", "rb") as rows:
-        for row in rows:
-            fields = row.rstrip(b"\n").split(maxsplit=7)
-            if fields[7:] == [shown]:
-                yield int(fields[6])
