@@ -24,7 +24,7 @@ from git_trim.trajectory.checkpoints.history import written_at
 from git_trim.trajectory.checkpoints.storage import Checkpoint
 
 _STRONG_RANK = 0.6
-_MOST_SURE, _MOST_SUGGESTED = 8, 5
+_MOST_SURE, _MOST_SUGGESTED = 6, 4
 _LINE_WIDTH = 200
 _TELLING_LENGTH = 8  # Shorter lines, such as a brace, recur by chance.
 
@@ -56,7 +56,8 @@ def feedback_on(turn: Sequence[Checkpoint], root: str, directory: str) -> list[s
         *work.listing("Left over from your work:", work.sure, _MOST_SURE),
         *work.listing("Perhaps not needed (you judge):", work.suggested, _MOST_SUGGESTED),
         "This takes them out of the working tree if the tests still pass. "
-        "For any that the task or the user calls for, use --keep ID instead of --drop ID.",
+        "If the task or the user calls for one, change its --drop to --keep. "
+        "If they call for all, do not run it.",
         command,
     ]
 
