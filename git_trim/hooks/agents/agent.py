@@ -13,8 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    Payload = dict[str, Any]
-
     class Agent(Protocol):
         FILE: str  # Where a project keeps the hooks.
         ADVICE: str  # Printed after installing.
@@ -37,6 +35,7 @@ if TYPE_CHECKING:
             """The hook's answer that makes the agent read the message and go on."""
 
 
+Payload = dict[str, "Any"]
 TIMEOUT_SECONDS = 30
 #: Claude Code's names, which most agents have adopted.
 COMMON_EVENTS = {

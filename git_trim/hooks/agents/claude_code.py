@@ -1,15 +1,9 @@
 """Claude Code's hooks."""
 
-from __future__ import annotations
-
 import re
 
-from git_trim.hooks.agents.agent import HookEvent, block, home, hook_group, table, text
+from git_trim.hooks.agents.agent import HookEvent, Payload, block, home, hook_group, table, text
 from git_trim.trajectory.checkpoints.storage import START, TEST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
 
 FILE = ".claude/settings.json"
 ADVICE = ""

@@ -1,16 +1,10 @@
 """Codex's hooks. They run outside its sandbox, and so may write to the git directory."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 
-from git_trim.hooks.agents.agent import HookEvent, block, home, hook_group, table, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
+from git_trim.hooks.agents.agent import HookEvent, Payload, block, home, hook_group, table, text
 
 FILE = ".codex/hooks.json"
 ADVICE = "Codex skips a new or changed hook until you trust it with /hooks."

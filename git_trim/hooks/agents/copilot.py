@@ -1,14 +1,16 @@
 """The hooks of Copilot's CLI and cloud agent."""
 
-from __future__ import annotations
-
 import re
 
-from git_trim.hooks.agents.agent import TIMEOUT_SECONDS, HookEvent, block, home, table, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
+from git_trim.hooks.agents.agent import (
+    TIMEOUT_SECONDS,
+    HookEvent,
+    Payload,
+    block,
+    home,
+    table,
+    text,
+)
 
 FILE = ".github/hooks/git-trim.json"
 ADVICE = "The cloud agent reads the committed file, and needs git trim in its setup steps."

@@ -1,16 +1,17 @@
 """Cursor's hooks."""
 
-from __future__ import annotations
-
 import json
 import os
 
-from git_trim.hooks.agents.agent import COMMON_EVENTS, TIMEOUT_SECONDS, HookEvent, table, text
+from git_trim.hooks.agents.agent import (
+    COMMON_EVENTS,
+    TIMEOUT_SECONDS,
+    HookEvent,
+    Payload,
+    table,
+    text,
+)
 from git_trim.trajectory.checkpoints.storage import BEFORE_TEST, START, TEST, TURN_END
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
 
 FILE = ".cursor/hooks.json"
 ADVICE = ""

@@ -1,15 +1,17 @@
 """Gemini CLI's hooks."""
 
-from __future__ import annotations
-
 import re
 
-from git_trim.hooks.agents.agent import TIMEOUT_SECONDS, HookEvent, home, hook_group, table, text
+from git_trim.hooks.agents.agent import (
+    TIMEOUT_SECONDS,
+    HookEvent,
+    Payload,
+    home,
+    hook_group,
+    table,
+    text,
+)
 from git_trim.trajectory.checkpoints.storage import BEFORE_TEST, START, TEST, TURN_END
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
 
 FILE = ".gemini/settings.json"
 ADVICE = ""

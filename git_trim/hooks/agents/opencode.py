@@ -1,15 +1,9 @@
 """OpenCode has plugins instead of hooks. Ours, opencode.js, sends the usual payloads."""
 
-from __future__ import annotations
-
 import json
 import os
 
-from git_trim.hooks.agents.agent import HookEvent, block, home, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from git_trim.hooks.agents.agent import Payload
+from git_trim.hooks.agents.agent import HookEvent, Payload, block, home, text
 
 FILE = ".opencode/plugins/git-trim.js"
 ADVICE = ""

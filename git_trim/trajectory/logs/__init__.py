@@ -4,11 +4,3 @@ activity.py turns the events into edits and runs of checks, places.py finds the 
 paths, steps.py groups them, and attribution.py gives each changed line its step. align.py does it
 all in that order. Nothing from a log is ever run here.
 """
-
-
-def __getattr__(name: str) -> object:
-    if name != "read_log":
-        raise AttributeError(name)
-    from git_trim.trajectory.logs import reading
-
-    return getattr(reading, name)
