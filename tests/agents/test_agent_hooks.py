@@ -79,11 +79,19 @@ def test_a_test_run_is_recorded_without_its_output(work, agent, event, payload, 
 
 
 def test_claude_code_has_left_the_directory_in_which_the_command_started(work):
-    work.write({"api/a.py": ""})
+    work.write({"git-trim/a.py": ""})
     work.cli("install", "claude-code")
-    line, done = "cd api && pytest", response({"stdout": ""})
+    line, done = "cd git-trim && pytest", response({"stdout": ""})
     fire(work, "claude-code", "PreToolUse", line, tool_use_id="1")
-    fire(work, "claude-code", "PostToolUse", line, tool_use_id="1", cwd=f"{work.path}/api", **done)
+    fire(
+        work,
+        "claude-code",
+        "PostToolUse",
+        line,
+        tool_use_id="1",
+        cwd=f"{work.path}/git-trim",
+        **done,
+    )
     assert recorded(work)[-1].command == line
 
 

@@ -39,10 +39,9 @@ def answer_hook(with_feedback: bool) -> None:
         payload = json.loads(sys.stdin.buffer.read())
         agent = sender_of(payload)
         event = agent.read(payload)
-        if event.kind == BEFORE_TEST and re.search(_OUR_COMMAND, event.command):
+        if event.kind in (BEFORE_TEST, TEST):
+            _record_test(agent, payload, event)
             _record_before_trim(event)
-        elif event.kind in (BEFORE_TEST, TEST):
-            _record_command(agent, payload, event)
         elif event.kind == START:
             _start_turn(event)
         elif event.kind == TURN_END:
@@ -99,10 +98,11 @@ def _turn_ending_in(end: Checkpoint, checkpoints: list[Checkpoint]) -> list[Chec
 
 def _record_before_trim(event: HookEvent) -> None:
     """So the trim knows the agent's latest files. In a sandbox it could not record them itself."""
-    _recorder(event).record(Checkpoint(session=event.session))
+    if event.kind == BEFORE_TEST and re.search(_OUR_COMMAND, event.command):
+        _recorder(event).record(Checkpoint(session=event.session))
 
 
-def _record_command(agent: Agent, payload: Payload, event: HookEvent) -> None:
+def _record_test(agent: Agent, payload: Payload, event: HookEvent) -> None:
     from git_trim.trajectory.checks import may_check, test_part
 
     if not may_check(event.command):
