@@ -14,11 +14,9 @@ from git_trim.change.needs import Need, Needs, leaves_with
 from git_trim.change.picked import is_telling
 from git_trim.change.signature_needs import argument_needs, signature_needs
 from git_trim.change.structure_needs import cautious_needs, level_needs, strict_needs
-from git_trim.diffs import read_hunks
 from git_trim.git.changes import convert_endings
 from git_trim.git.store import Entry, Store
 from git_trim.languages import syntax_errors
-from git_trim.languages.nodes import decode
 
 __all__ = ["Change", "content_without"]
 
@@ -33,7 +31,6 @@ class Change:
         self.files = files
         self.pieces = [piece for file in files for piece in file.pieces]
         self._by_path = {file.change.path: file for file in files}
-        self._git_diffs: dict[CutFile, set[int]] = {}
         # Most files are the same from one candidate to the next.
         size = 2 * len(files) + 64
         self._edits = lru_cache(size)(self._edits_for)
@@ -73,28 +70,6 @@ class Change:
             ):
                 found[piece] = None
         return list(found)
-
-    def touches(self, lines: LineRange) -> bool:
-        """Whether the change adds any of these lines, though `select` may pass over them."""
-        file = self.file(lines.path)
-        if not file:
-            return False
-        wanted = range(max(lines.first - 1, 0), min(lines.last, len(file.text)))
-        if any(line in file.adders or line in file.spacing for line in wanted):
-            return True
-        return bool(self.select(lines)) or not self._added_by_git(file).isdisjoint(wanted)
-
-    def _added_by_git(self, file: CutFile) -> set[int]:
-        """Where text repeats, the user's `git diff` may show other lines as added than ours."""
-        old, new = file.change.old, file.change.new
-        if not old or not new or not file.change.is_text:
-            return set()
-        if file not in self._git_diffs:
-            options = ("-U0", "--text", "--no-color", "--no-ext-diff", "--no-textconv")
-            diff = self._store.git.run("diff", *options, old.object_id, new.object_id)
-            lines = (line for hunk in read_hunks(decode(diff)) for line in hunk.lines)
-            self._git_diffs[file] = {line.new - 1 for line in lines if line.sign == "+"}
-        return self._git_diffs[file]
 
     @cached_property
     def described(self) -> dict[Piece, list[Piece]]:

@@ -6,6 +6,7 @@ a gap nor a crush. The aim is that a formatter which accepts the tip accepts the
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from git_trim.change.model import CutFile, Piece
 from git_trim.languages.nodes import decode
 
-_CLOSERS = (b")", b"]", b"}", b"</")
+_CLOSER = re.compile(rb"\s*([)\]}]|</)")
 
 
 class _Row(NamedTuple):
@@ -88,6 +89,7 @@ def _orphaned_blanks(file: CutFile, rows: list[_Row]) -> Iterator[int]:
 
 
 def _blanks_wanted(file: CutFile, above: _Row | None, gap: list[_Row], below: _Row | None) -> int:
+    """The space that was after the line above, or before the line below, whichever matters."""
     rows = [row for row in (above, *gap, below) if row]
     if not any(row.is_dropped or row.line is None for row in rows):
         return len(gap)
@@ -95,19 +97,11 @@ def _blanks_wanted(file: CutFile, above: _Row | None, gap: list[_Row], below: _R
         return 0
     if above.line not in file.adders and below.line not in file.adders:
         return 0  # Both are the base's, and so is the space between them.
-    # Each run of blank lines, with the line that it stands above.
-    runs: list[tuple[int, _Row]] = []
-    length = 0
-    for row in [*gap, below]:
-        if row.text.strip():
-            runs.append((length, row))
-            length = 0
-        elif row.line is not None and not row.is_dropped:
-            length += 1
+    runs = _blank_runs([*gap, below])
     if len(runs) == 1:
         return runs[0][0]
     shallowest = min(row.indent for _, row in runs[:-1])
-    if below.indent < shallowest or below.text.lstrip().startswith(_CLOSERS):
+    if below.indent < shallowest or _CLOSER.match(below.text):
         wanted = runs[-1][0]  # What went was the end of a block.
     elif below.indent > above.indent:
         wanted = runs[0][0]  # What went was the start of one.
@@ -116,3 +110,16 @@ def _blanks_wanted(file: CutFile, above: _Row | None, gap: list[_Row], below: _R
     if not file.new:
         return wanted
     return file.new.language.blank_lines_between(decode(above.text), decode(below.text), wanted)
+
+
+def _blank_runs(rows: list[_Row]) -> list[tuple[int, _Row]]:
+    """Each line that is not blank, after the number of the tip's blank lines just above it."""
+    runs = []
+    length = 0
+    for row in rows:
+        if row.text.strip():
+            runs.append((length, row))
+            length = 0
+        elif row.line is not None and not row.is_dropped:
+            length += 1
+    return runs

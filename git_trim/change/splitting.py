@@ -6,10 +6,11 @@ no part fits the picks, nothing is split, and the whole piece is what they name.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from git_trim.change.alignment import pair_lines
-from git_trim.change.model import CutFile, Kind, Piece, grouped
+from git_trim.change.model import CutFile, Kind, Piece
 from git_trim.change.parts import Part, parts_by_line
 from git_trim.change.picked import is_telling
 from git_trim.change.signature_needs import arguments_for, parameters_at
@@ -17,6 +18,9 @@ from git_trim.languages.base import Role
 from git_trim.languages.formats import format_of
 from git_trim.languages.nodes import decode
 from git_trim.languages.outline import Outline, Statement
+
+_NOT_LAYOUT = re.compile(r"[^\s,]")
+_MOST_LINES_RESPREAD = 15
 
 
 def split_imports(file: CutFile) -> None:
@@ -110,21 +114,19 @@ class _Splitter:
         self._file = file
         self._parts: dict[Statement, dict[int, list[Part]]] = {}
         self._sizes: dict[Piece, int] = {}  # How many lines are left of a piece that was split.
-        self._split_off: list[Piece] = []
+        self._split_off: dict[Piece, list[Piece]] = {}  # By the piece that was first cut.
         self._paired: set[Piece] = set()
 
     def split_at(self, run: range) -> None:
         file = self._file
-        touched = [(file.adders[line], line) for line in run if line in file.adders]
-        by_piece: dict[Piece, list[int]] = {}
-        for piece, line in touched:
-            by_piece.setdefault(piece, []).append(line)
-        for piece, lines in by_piece.items():
-            if self._is_all_in(piece, run):
-                continue
+        picked: dict[Piece, list[int]] = {}
+        for line in run:
+            if line in file.adders:
+                picked.setdefault(file.adders[line], []).append(line)
+        for piece, lines in picked.items():
             if not file.new:
                 self._split_text(piece, lines)
-            else:
+            elif not self._is_all_in(piece, run):
                 self._split_code(piece, lines, file.new)
 
     def split_around(self, line: int, may_be_positional: bool = False) -> None:
@@ -152,10 +154,20 @@ class _Splitter:
             if not part:
                 return
             lines.update(part)
+        if self._leaves_only_layout(piece, lines):
+            return
         for run in self._runs(sorted(lines)):
             if self._is_free_text(run[0], new):
                 run = self._with_a_separator(piece, run, new)
             self._split(piece, run)
+
+    def _leaves_only_layout(self, piece: Piece, going: set[int]) -> bool:
+        """As when a docstring or a call was spread over lines only to make room for them."""
+        old, text = self._file.old, self._file.text
+        if not old or not piece.deleted or len(piece.added) - len(going) > _MOST_LINES_RESPREAD:
+            return False
+        left = "".join(text[line] for line in piece.added if line not in going)
+        return _NOT_LAYOUT.findall(left) == _NOT_LAYOUT.findall(old.source(piece.deleted))
 
     def _is_free_text(self, line: int, new: Outline) -> bool:
         """Whether it is a line of a comment or a string that neither opens nor closes it."""
@@ -168,11 +180,10 @@ class _Splitter:
         """Lines that say nothing do not end a run."""
         runs: list[range] = []
         for line in lines:
-            between = range(runs[-1].stop, line) if runs else None
-            if between is not None and all(map(self._is_separator, between)):
-                runs[-1] = range(runs[-1].start, line + 1)
-            else:
-                runs.append(range(line, line + 1))
+            start = line
+            if runs and all(map(self._is_separator, range(runs[-1].stop, line))):
+                start = runs.pop().start
+            runs.append(range(start, line + 1))
         return runs
 
     def _is_separator(self, line: int) -> bool:
@@ -276,7 +287,7 @@ class _Splitter:
         self._sizes[piece] = left
         part = Piece(file, Kind.LINES, added, deleted, part_of=piece)
         file.add(part)
-        self._split_off.append(part)
+        self._split_off.setdefault(piece.whole, []).append(part)
 
     def _may_leave_a_wrapper(self, piece: Piece, run: range) -> bool:
         """Only a handler can be split from a `try`, and only if another clause is left."""
@@ -300,18 +311,17 @@ class _Splitter:
         file = self._file
         for piece in self._sizes:
             piece.shrink()
-        parts = {each[0].whole: each for each in grouped((p.whole, p) for p in self._split_off)}
-        for edit in file.edits if parts else []:
-            edit += [part for piece in edit for part in parts.get(piece, ())]
+        for edit in file.edits if self._split_off else []:
+            edit += [part for piece in edit for part in self._split_off.get(piece, ())]
 
 
 def _has_comma(line: str) -> bool:
     return line.rstrip().endswith(",")
 
 
-def _frame(line: str) -> tuple[int, ...]:
+def _frame(line: str) -> list[int]:
     """A line's indentation, and how many brackets of each kind it leaves open."""
-    indent = len(line) - len(line.lstrip())
-    return indent, *(
-        line.count(opener) - line.count(closer) for opener, closer in ("()", "[]", "{}")
-    )
+    frame = [len(line) - len(line.lstrip())]
+    for opener, closer in zip("([{", ")]}", strict=True):
+        frame.append(line.count(opener) - line.count(closer))
+    return frame

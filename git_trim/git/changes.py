@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from git_trim.errors import TrimError
@@ -55,24 +55,34 @@ def read_changes(store: Store, base: str, head: str) -> list[FileChange]:
     differences = store.differences(base, head)
     if len(differences) > MAX_CHANGED_FILES:
         raise _too_large(f"{MAX_CHANGED_FILES:,} files")
-    versions = (side for _, *sides in differences for side in sides if side and side.is_file)
-    if sum(store.size(version.object_id) for version in versions) > MAX_CHANGED_BYTES:
-        raise _too_large(f"{MAX_CHANGED_BYTES >> 20} MiB of files")
     old_entries = {path: old for path, old, _ in differences}
-    moves_possible = any(not d[1] for d in differences) and any(not d[2] for d in differences)
-    origins = rename_origins(store, base, head) if moves_possible else {}
+    new_entries = {path: new for path, _, new in differences}
+    if _total_size(store, [*old_entries.values(), *new_entries.values()]) > MAX_CHANGED_BYTES:
+        raise _too_large(f"{MAX_CHANGED_BYTES >> 20} MiB of files")
+    origins = {}
+    if None in old_entries.values() and None in new_entries.values():
+        origins = rename_origins(store, base, head)
     moved = set(origins.values())
-    changes, lines = [], 0
-    for path, _, new in differences:
-        if path not in moved:
-            old_path = origins.get(path, path)
-            changes.append(_read(store, path, old_path, old_entries[old_path], new))
-            if (lines := lines + changes[-1].lines) > MAX_CHANGED_LINES:
-                raise _too_large(f"{MAX_CHANGED_LINES:,} lines")
+    changes = []
+    lines = 0
+    for path, new in new_entries.items():
+        if path in moved:
+            continue
+        old_path = origins.get(path, path)
+        change = _read(store, path, old_path, old_entries[old_path], new)
+        changes.append(change)
+        lines += change.lines
+        if lines > MAX_CHANGED_LINES:
+            raise _too_large(f"{MAX_CHANGED_LINES:,} lines")
     return changes
 
 
+def _total_size(store: Store, entries: list[Entry | None]) -> int:
+    return sum(store.size(entry.object_id) for entry in entries if entry and entry.is_file)
+
+
 def rename_origins(store: Store, base: str, head: str) -> dict[str, str]:
+    """The old path of each renamed file, by its new one."""
     fields = store.git.paths(
         "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", base, head
     )
@@ -82,29 +92,34 @@ def rename_origins(store: Store, base: str, head: str) -> dict[str, str]:
 def _read(
     store: Store, path: str, old_path: str, old: Entry | None, new: Entry | None
 ) -> FileChange:
-    sides = [side for side in (old, new) if side]
-    too_large = any(s.is_file and store.size(s.object_id) > MAX_FILE_BYTES for s in sides)
-    if too_large:
+    unread = FileChange(path, old_path, old, new, False, False, [], [])
+    if max(_total_size(store, [old]), _total_size(store, [new])) > MAX_FILE_BYTES:
         store.diff_as_binary(path)
-    elif all(side.is_file for side in sides):
-        texts = [store.read(side.object_id) if side else b"" for side in (old, new)]
-        if not any(b"\0" in text or text.startswith(_LFS_POINTER) for text in texts):
-            endings = _conversion(*texts)
-            before = convert_endings(texts[0], endings[1]) if endings else texts[0]
-            lines = split_lines(before), split_lines(texts[1])
-            return FileChange(path, old_path, old, new, True, False, *lines, endings)
-    return FileChange(path, old_path, old, new, False, too_large, [], [])
-
-
-def _conversion(old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
-    before, after = _sole_ending(old), _sole_ending(new)
-    return (before, after) if before and after and before != after else None
+        return replace(unread, too_large=True)
+    if (old and not old.is_file) or (new and not new.is_file):
+        return unread
+    before = store.read(old.object_id) if old else b""
+    after = store.read(new.object_id) if new else b""
+    if any(b"\0" in text or text.startswith(_LFS_POINTER) for text in (before, after)):
+        return unread
+    endings = None
+    old_ending, new_ending = _sole_ending(before), _sole_ending(after)
+    if old_ending and new_ending and old_ending != new_ending:
+        endings = old_ending, new_ending
+        before = convert_endings(before, new_ending)
+    old_lines, new_lines = split_lines(before), split_lines(after)
+    return replace(unread, is_text=True, old_lines=old_lines, new_lines=new_lines, endings=endings)
 
 
 def _sole_ending(text: bytes) -> bytes | None:
+    """The ending that all its lines have, if they have the same."""
+    if b"\n" not in text:
+        return None
     if b"\r" not in text:
-        return b"\n" if b"\n" in text else None
-    return b"\r\n" if text.count(b"\r\n") == text.count(b"\r") == text.count(b"\n") else None
+        return b"\n"
+    if text.count(b"\r\n") == text.count(b"\r") == text.count(b"\n"):
+        return b"\r\n"
+    return None
 
 
 def _too_large(limit: str) -> TrimError:

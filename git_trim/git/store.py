@@ -22,6 +22,7 @@ DIRECTORY, FILE, EXECUTABLE, SYMLINK, SUBMODULE = 0o40000, 0o100644, 0o100755, 0
 MAX_FILE_BYTES = 4 << 20
 #: Trees are walked by recursion, which Python limits.
 MAX_FOLDER_DEPTH = 256
+_MOST_TREES_KEPT = 256
 _MOST_LOOSE_OBJECTS = 100  # As for `git fetch`.
 
 
@@ -99,14 +100,10 @@ class Store:
     def entries(self, tree: str | None) -> dict[bytes, Entry]:
         if tree is None:
             return {}
-        if (entries := self._trees.get(tree)) is None:
-            entries, data, position = {}, self.read(tree), 0
-            while position < len(data):
-                end = data.index(b"\0", position)
-                mode, name = data[position:end].split(b" ", 1)
-                entries[name] = Entry(int(mode, 8), data[end + 1 : end + 21].hex())
-                position = end + 21
-            if len(self._trees) > 256:  # Long searches make trees without end.
+        entries = self._trees.get(tree)
+        if entries is None:
+            entries = _parse_tree(self.read(tree))
+            if len(self._trees) > _MOST_TREES_KEPT:  # Long searches make trees without end.
                 self._trees = {}
             self._trees[tree] = entries
         return entries
@@ -154,13 +151,12 @@ class Store:
             )
         before, after = self.entries(old), self.entries(new)
         for name in sorted({name for name, _ in before.items() ^ after.items()}):
-            sides = before.get(name), after.get(name)
-            leaves = [side if side and side.mode != DIRECTORY else None for side in sides]
-            trees = [side.object_id if side and side.mode == DIRECTORY else None for side in sides]
-            if any(leaves):
-                yield os.fsdecode(prefix + name), leaves[0], leaves[1]
-            if any(trees):
-                yield from self._differences(trees[0], trees[1], prefix + name + b"/")
+            old_leaf, old_tree = _leaf_or_tree(before.get(name))
+            new_leaf, new_tree = _leaf_or_tree(after.get(name))
+            if old_leaf or new_leaf:
+                yield os.fsdecode(prefix + name), old_leaf, new_leaf
+            if old_tree or new_tree:
+                yield from self._differences(old_tree, new_tree, prefix + name + b"/")
 
     def edit_tree(self, revision: str, edits: Mapping[str, Entry | None]) -> str:
         """Write the tree that has `edits` made to it; None deletes a path."""
@@ -179,18 +175,15 @@ class Store:
             elif name in entries and entries[name].mode != DIRECTORY:
                 del entries[name]
         for name, inner_edits in below.items():
-            old = entries.get(name)
-            inner = old.object_id if old and old.mode == DIRECTORY else None
-            if written := self._edit_tree(inner, inner_edits):
+            _, inner = _leaf_or_tree(entries.get(name))
+            written = self._edit_tree(inner, inner_edits)
+            if written:
                 entries[name] = Entry(DIRECTORY, written)
             elif inner:
                 del entries[name]
         if not entries:
             return None
-        # Git sorts a directory as if its name ended in a slash.
-        ordered = sorted(entries.items(), key=lambda e: e[0] + b"/" * (e[1].mode == DIRECTORY))
-        data = b"".join(b"%o %s\0%s" % (e.mode, n, bytes.fromhex(e.object_id)) for n, e in ordered)
-        return self._write(pygit2.enums.ObjectType.TREE, data)
+        return self._write(pygit2.enums.ObjectType.TREE, _format_tree(entries))
 
     def diff_as_binary(self, path: str) -> None:
         """Lining up a huge file's lines would take git far more memory than the file."""
@@ -215,6 +208,33 @@ class Store:
             self.repository.git.run("unpack-objects", "-q", stdin=pack)
 
 
+def _leaf_or_tree(entry: Entry | None) -> tuple[Entry | None, str | None]:
+    if entry and entry.mode == DIRECTORY:
+        return None, entry.object_id
+    return entry, None
+
+
+def _parse_tree(data: bytes) -> dict[bytes, Entry]:
+    """Each entry is a mode in octal, a space, a name, a zero byte and 20 bytes of id."""
+    entries = {}
+    position = 0
+    while position < len(data):
+        end = data.index(b"\0", position)
+        mode, name = data[position:end].split(b" ", 1)
+        position = end + 21
+        entries[name] = Entry(int(mode, 8), data[end + 1 : position].hex())
+    return entries
+
+
+def _format_tree(entries: dict[bytes, Entry]) -> bytes:
+    rows = {}
+    for name, entry in entries.items():
+        # Git sorts a directory as if its name ended in a slash.
+        key = name + b"/" if entry.mode == DIRECTORY else name
+        rows[key] = b"%o %s\0%s" % (entry.mode, name, bytes.fromhex(entry.object_id))
+    return b"".join(rows[key] for key in sorted(rows))
+
+
 def split_lines(data: bytes) -> list[bytes]:
     """Lines as git counts them, with their endings."""
     *lines, last = data.split(b"\n")
@@ -222,7 +242,9 @@ def split_lines(data: bytes) -> list[bytes]:
 
 
 def count_lines(data: bytes) -> int:
-    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+    if data and not data.endswith(b"\n"):
+        return data.count(b"\n") + 1
+    return data.count(b"\n")
 
 
 def hunks(old: bytes, new: bytes) -> list[Hunk]:

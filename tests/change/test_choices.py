@@ -3,12 +3,9 @@
 import pytest
 
 from change.picking import choose, cut, drop, expected
-from git_trim.branch import open_branch
 from git_trim.change.choices import grow_choice
 from git_trim.change.content import content_without
-from git_trim.change.cutting import cut_change
 from git_trim.change.model import LineRange
-from git_trim.git.repository import Repository
 
 TAKEN = {
     "one line of a comment": {"a.py": """
@@ -35,6 +32,15 @@ TAKEN = {
         + */
         +function f(x) {}
     """},
+    "a docstring goes back to one line": {"a.py": '''
+        .def f(x):
+        ~    """Double it."""
+        !    """Double it.
+        !
+        *    It used to triple it.
+        !    """
+        .    return 2 * x
+    '''},
     "a docstring, and not its function": {"a.py": '''
         +def f(x):
         *    """Double it."""
@@ -367,6 +373,12 @@ TAKEN = {
         +
         +The end.
     """},
+    "a line in a block of code leaves its fence": {"a.md": """
+        +```sh
+        +one
+        *two
+        +```
+    """},
     "the last entry of JSON gives back the comma": {"a.json": """
         .{
         ~  "a": 1
@@ -613,13 +625,3 @@ def test_a_range_inside_another_can_go_alone():
     change = cut({"a.py": "+# one\n+# two\n+# three\n+x = 1"}, [outer, inner])
     assert choose(change, [inner])[0] == {"a.py": "# one\n# three\nx = 1\n"}
     assert choose(change, [outer])[0] == {"a.py": "x = 1\n"}
-
-
-def test_a_range_on_unchanged_lines_is_outside(repo):
-    repo.start({"a.js": "one();\n"})
-    repo.commit({"a.js": "one();\nfunction f() {\n}\n"})
-    with open_branch(Repository(repo.path), "main") as branch:
-        change = cut_change(branch)
-        assert not change.touches(LineRange("a.js", 1, 1))
-        assert not change.touches(LineRange("b.js", 1, 1))
-        assert change.touches(LineRange("a.js", 3, 10**12))
