@@ -19,11 +19,6 @@ id: method
 rule:
   kind: method_declaration
 ---
-id: lone-call
-rule:
-  kind: return_statement
-  has: {has: {kind: call_expression}}
----
 id: guard
 rule:
   kind: if_statement

@@ -48,11 +48,6 @@ id: method
 rule:
   kind: method_declaration
 ---
-id: lone-call
-rule:
-  kind: return_statement
-  has: {kind: method_invocation}
----
 id: guard
 rule:
   kind: if_statement

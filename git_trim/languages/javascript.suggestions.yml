@@ -54,11 +54,6 @@ id: method
 rule:
   kind: method_definition
 ---
-id: lone-call
-rule:
-  kind: return_statement
-  has: {any: [{kind: call_expression}, {kind: await_expression}]}
----
 id: guard
 rule:
   kind: if_statement

@@ -58,11 +58,6 @@ rule:
   any: [{kind: function_definition}, {kind: assignment}]
   inside: {kind: class_definition, stopBy: end}
 ---
-id: lone-call
-rule:
-  kind: return_statement
-  has: {any: [{kind: call}, {kind: await}]}
----
 id: guard
 rule:
   kind: if_statement

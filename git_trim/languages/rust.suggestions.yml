@@ -26,8 +26,3 @@ id: subclass
 rule:
   kind: impl_item
   has: {field: trait, regex: .}
----
-id: lone-call
-rule:
-  kind: call_expression
-  inside: {kind: block}

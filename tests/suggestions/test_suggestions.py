@@ -69,6 +69,9 @@ CASES = {
         "test_a.py": "!@pytest.fixture\n!def bank(): ...\n+@pytest.fixture(autouse=True)\n+def home(): ...\n"
         "+@pytest.fixture\n+def cart(): ...\n+def test_pay(cart): ...",
     }),
+    "a class whose methods call each other": ("unused-export", {
+        "a.py": "!class Cart:\n!    def walk(self): return self.step(Cart)\n!    def step(self, to): return self.walk()",
+    }),
     "a name that old code was missing": ("unused-export", {
         "a.py": "+def total(): ...", "b.py": ".import a\n.a.total()",
     }),

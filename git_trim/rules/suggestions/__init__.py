@@ -12,7 +12,6 @@ What they need of syntax stands in languages/NAME.suggestions.yml, under these i
     test-case             one test
     swallowing-try        a `try` that catches any error and does nothing about it
     method                a definition that old code may call without naming its type
-    lone-call             a statement that returns the result of one call
     guard                 an `if` with no `else` that leaves the function or the turn of a loop
     type-declaration      code that exists only for the type checker
     existence-check       an assertion that a name exists

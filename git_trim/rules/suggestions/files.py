@@ -110,8 +110,9 @@ def _script(file: CutFile, facts: Facts) -> str:
     elif role_of(path) is Reason.DOCS:
         if is_scratch_name(path):
             return "A check of the work among the examples, which nothing runs."
-    elif role_of(path) is None and not is_a_program(path):
-        if "/" not in path or is_scratch_name(path):
+    elif role_of(path) is None:
+        is_the_program = len(name_words(path)) == 1 and is_a_program(path)
+        if not is_the_program and ("/" not in path or is_scratch_name(path)):
             return "A script that nothing starts or mentions."
     return ""
 

@@ -1,24 +1,21 @@
-"""Second ways to reach one thing: aliases for compatibility, and functions that only forward."""
+"""Aliases and fallbacks that an agent keeps "for backward compatibility", needed or not."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from git_trim.languages.base import WORD
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
-from git_trim.rules.suggestions.added import AddedCode, Comment, Definition, added_code, header_of
+from git_trim.rules.suggestions.added import AddedCode, Comment, added_code
 from git_trim.rules.suggestions.usage import usage_in
 
 _FOR_COMPATIBILITY = re.compile(
     r"(?i)\bback(wards?)?[- ]?compat|\b(legacy|deprecated|compat\w*) (alias|shim|wrapper)"
     r"|\bfor (test patching|(existing|old|legacy) (tests|callers|imports))|\btests that patch"
 )
-_PLAIN_ARGUMENTS = re.compile(r"\w[\w\s,=]*\);?")
-_LONGEST_FORWARDER = 6  # Lines. One with more documentation is a part of the interface.
 _OPENING = 160  # Characters. Further down, a comment is about some detail and not the whole.
 
 
@@ -61,30 +58,6 @@ def _shim(statements: list[Statement], file: AddedCode, facts: Facts) -> Hit:
     return Hit(pieces, "It is there only for backward compatibility.")
 
 
-def find_forwarders(facts: Facts) -> Iterator[Hit]:
-    for file in added_code(facts):
-        calls = set(file.new_statements("lone-call"))
-        for definition in file.definitions:
-            if len(definition.lines) > _LONGEST_FORWARDER or not definition.statement.bodies:
-                continue
-            starts = definition.statement.bodies[0].starts
-            call = file.outline.statement_starting(starts[0]) if len(starts) == 1 else None
-            if call in calls and _only_forwards(definition, call):
-                yield Hit(definition.pieces, f"`{definition.name}` only passes its arguments on.")
-
-
-def _only_forwards(definition: Definition, call: Statement) -> bool:
-    file = definition.file
-    if definition.is_called_from_outside or file.is_test(definition.lines.start):
-        return False
-    # A method that hands over to one of its fields is how objects are put together.
-    callee, _, arguments = call.node.text().partition("(")
-    if callee.count(".") > 1 or not _PLAIN_ARGUMENTS.fullmatch(arguments):
-        return False
-    header = file.words(header_of(definition.statement))
-    return set(WORD.findall(arguments)) <= set(header)
-
-
 RULES = [
     Rule(
         "compat-shim",
@@ -110,26 +83,5 @@ RULES = [
         ],
         Reason.DEAD,
         rank=0.45,
-    ),
-    Rule(
-        "forwarder",
-        Strength.SUGGESTED,
-        "A new function that only passes its own arguments to another.",
-        find_forwarders,
-        [
-            Example(
-                {
-                    "shop.py": """
-                    .from bank import charge, on_order
-                    !def pay(cart):
-                    !    return charge(cart)
-                    +on_order(pay)
-                    """
-                },
-                [Twin("It adds an argument", "charge(cart)", "charge(cart, 'EUR')")],
-            )
-        ],
-        Reason.DEAD,
-        rank=0.2,
     ),
 ]

@@ -18,6 +18,7 @@ from git_trim.rules.suggestions.added import AddedCode, Definition, added_code, 
 
 _TELLING_LENGTH = 12  # Shorter lines, such as `else:`, are everywhere.
 _FEWEST_LINES = 3
+_BEFORE_TAKING_IT = "Point its callers there first, or they go with it."
 _MOST_COMPARED = 20  # Helpers that start with the same lines.
 _MOST_NEIGHBOUR_BYTES = 4 << 20
 
@@ -62,7 +63,8 @@ def _with_the_same_body(helpers: list[Definition], facts: Facts) -> Iterator[Hit
                 is_old = line not in added.get(path, ())
                 if (is_old or is_earlier) and texts[at : at + len(body)] == body:
                     waiting.remove((helper, body))
-                    yield Hit(helper.pieces, f"`{helper.name}` repeats {path}:{line + 1}.")
+                    why = f"`{helper.name}` repeats {path}:{line + 1}. {_BEFORE_TAKING_IT}"
+                    yield Hit(helper.pieces, why)
 
 
 def _telling_lines(text: Sequence[str], numbers: Iterable[int]) -> list[tuple[int, str]]:
@@ -103,7 +105,8 @@ def _with_the_same_name(helpers: list[Definition], facts: Facts) -> Iterator[Hit
             is_a_member = file.outline.indent(line) > 0
             comes_first = line not in file.cut.adders or is_a_member or file.path < path
             if file is not helper.file and comes_first and not _calls_it(file, line, name):
-                yield Hit(helper.pieces, f"{file.path}:{line + 1} defines `{name}` too.", rank=0.3)
+                why = f"{file.path}:{line + 1} defines `{name}` too. {_BEFORE_TAKING_IT}"
+                yield Hit(helper.pieces, why, rank=0.3)
                 break
 
 

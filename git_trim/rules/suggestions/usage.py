@@ -63,21 +63,20 @@ class Usage:
         self._sort_out()
 
     def groups(self, definitions: list[Definition]) -> list[list[Definition]]:
-        """Each one that none of the others uses, followed by those that are there for its sake."""
-        needed = set()
+        """Each one that none of the others needs, followed by those that only it needs."""
+        users: dict[Definition, set[Definition]] = {one: set() for one in definitions}
         for one in definitions:
-            needed.update(self._needed_by(one))
-        left = set(definitions)
-        groups = []
-        for first in sorted(definitions, key=lambda one: one in needed):
-            if first in left:
-                left.remove(first)
-                group = [first]
-                for one in group:
-                    more = [other for other in self._needed_by(one) if other in left]
-                    left.difference_update(more)
-                    group += more
-                groups.append(group)
+            for other in self._needed_by(one):
+                if other in users and self._parents[one] is not other:
+                    users[other].add(one)
+        groups = [[one] for one in definitions if not users[one]]
+        for group in groups:
+            taken = set(group)
+            for one in group:
+                for other in self._needed_by(one):
+                    if other in users and other not in taken and users[other] <= taken:
+                        taken.add(other)
+                        group.append(other)
         return groups
 
     def pieces_of(self, group: Iterable[Definition]) -> list[Piece]:
