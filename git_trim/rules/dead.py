@@ -15,7 +15,7 @@ from git_trim.change.model import CutFile, Piece
 from git_trim.languages import language_of
 from git_trim.languages.base import WORD
 from git_trim.result import Reason, Strength
-from git_trim.roles import has_a_tests_name, is_test_data
+from git_trim.roles import has_a_tests_name, is_in_a_test_folder, is_test_data
 from git_trim.rules.applying import PROTECTED, doubt_about, is_kept
 from git_trim.rules.definitions import (
     Definition,
@@ -54,12 +54,14 @@ def find_dead_code(facts: Facts) -> Iterator[Hit]:
         why = f"Nothing uses {names}."
         if definition in sure:
             yield Hit([*definition.pieces, *_emptied_list(definition, facts)], why, is_inert=True)
-        elif definition.users:
-            why = f"Only other slop uses {names}."
-            yield Hit(definition.pieces, why, definition.doubt or "But that is only suggested.")
+        elif definition.doubt == PROTECTED:
+            yield Hit(definition.pieces, why, PROTECTED, rank=0.7)
+        elif definition.doubt:
+            yield Hit(definition.pieces, why, definition.doubt)
+        elif definition.users - going:
+            yield Hit(definition.pieces, why, "That is, nothing but code that is suggested too.")
         else:
-            doubt = definition.doubt or "But the word stands elsewhere in the file."
-            yield Hit(definition.pieces, why, doubt)
+            yield Hit(definition.pieces, why, "But the word stands elsewhere in the file.")
 
 
 def _emptied_list(definition: Definition, facts: Facts) -> list[Piece]:
@@ -177,9 +179,11 @@ def _passes_names_on(file: CutFile) -> bool:
 
 def _is_in_a_new_test(facts: Facts, definition: Definition) -> bool:
     """An import or a helper. A test's own variables may show what it is about."""
-    is_a_test = facts.protected[definition.pieces[0]] is A_TEST
-    is_local = definition.reach is Reach.FUNCTION
-    return is_a_test and not is_local and has_a_tests_name(definition.file.change.path)
+    path = definition.file.change.path
+    if facts.protected[definition.pieces[0]] is not A_TEST or definition.reach is Reach.FUNCTION:
+        return False
+    # Other files in a folder of tests may be what the tests read.
+    return has_a_tests_name(path) or not is_in_a_test_folder(path)
 
 
 def _unnamed_elsewhere(facts: Facts, unused: list[Definition]) -> list[Definition]:
@@ -285,7 +289,7 @@ DEAD = Rule(
         )
     ],
     Reason.DEAD,
-    rank=0.6,
+    rank=0.45,
     yields_to_the_author=True,
     may_take=_MAY_TAKE,
 )

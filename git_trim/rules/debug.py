@@ -19,13 +19,13 @@ from git_trim.rules.comments import (
     trailing_comment,
 )
 from git_trim.rules.facts import Facts
-from git_trim.rules.messages import count_purposes, is_debugging
+from git_trim.rules.messages import count_purposes, is_debugging, states_a_purpose
 from git_trim.rules.output import FileOutput, Output
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 # A mark opens the text, and is not the subject of a sentence, as in "DEBUG mode is on".
 _AS_A_SUBJECT = (
-    r" *=|   | (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|"
+    r" ?=(?!=)|   | (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|"
     r"log(s|ging)?|output|option|settings?)\b"
 )
 _MARK = re.compile(
@@ -34,7 +34,7 @@ _MARK = re.compile(
     r"remove ?me\b|(got|reached|made it|i am|in) here\b|here[ #]*\d*[ !.]*$))"
 )
 _SPEAKS_OF_OUTPUT = re.compile(
-    r"(?i)\b(print|output|show|display|report|warn|messag|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
+    r"(?i)\b(print|output|show|display|report|warn|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
     r"diagnos|verbos|progress|dump|echo|breakpoint|debugger|pdb)"
 )
 _LABEL = re.compile(r"[:=>] *$|^\W*(?i:enter|leav|call|in |at |inside|reached|got |before|after)")
@@ -53,9 +53,13 @@ def find_debug_output(facts: Facts) -> Iterator[Hit]:
         hits = []
         for output in source.new:
             why = _sign_of_debugging(facts, source, output)
-            if why and not source.is_behind_a_switch(output):
-                doubt = _doubt(facts, source, output)
-                hits.append(Hit(output.pieces, why, doubt, is_inert=True, prints=output.prints))
+            if not why:
+                continue
+            hit = Hit(output.pieces, why, is_inert=True, prints=output.prints)
+            if source.is_behind_a_switch(output):
+                hits.append(replace(hit, doubt="But users may switch it on.", rank=0.2))
+            else:
+                hits.append(replace(hit, doubt=_doubt(facts, source, output)))
         yield from _with_emptied_blocks(facts, file, hits)
 
 
@@ -86,12 +90,13 @@ def _sign_of_debugging(facts: Facts, source: FileOutput, output: Output) -> str:
         return "Output that a comment marks as temporary."
     if output.kind != "print" or not source.is_silent or _has_a_complaint(output):
         return ""
+    if source.is_in_code_for_output(output):
+        return ""
     messages = facts.messages_of(piece)
     if messages and all(map(is_debugging, messages)):
         return "Output from a commit that was made for debugging."
-    if facts.is_by_an_agent(piece) and max(map(count_purposes, messages), default=0) < 2:
-        if _is_a_bare_dump(source, output):
-            return "An agent's dump of values, from code that otherwise prints nothing."
+    if facts.is_by_an_agent(piece) and _is_a_bare_dump(facts, source, output):
+        return "An agent's dump of values, from code that otherwise prints nothing."
     return ""
 
 
@@ -103,7 +108,10 @@ def _has_a_complaint(output: Output) -> bool:
     return any(map(_COMPLAINT.search, output.texts))
 
 
-def _is_a_bare_dump(source: FileOutput, output: Output) -> bool:
+def _is_a_bare_dump(facts: Facts, source: FileOutput, output: Output) -> bool:
+    for message in facts.messages_of(output.pieces[0]):
+        if count_purposes(message) > 1 or _SPEAKS_OF_OUTPUT.search(message):
+            return False
     function = source.function_of(output)
     if function is None or not source.is_old_and_returns(function):
         return False
@@ -115,12 +123,14 @@ def _doubt(facts: Facts, source: FileOutput, output: Output) -> str:
         return "But it may be meant as a warning."
     if output.acts:
         return "But its arguments may have an effect."
-    if source.is_in_code_for_output(output):
+    if source.is_in_a_logger(output):
         return "But its function may be there to print."
     if output.kind != "breakpoint" and (_has_a_mark(source.old_texts) or source.names_levels):
         return "But the file has such output by design."
-    if _SPEAKS_OF_OUTPUT.search(facts.purpose_of(output.pieces[0])):
-        return "But its commit's message speaks of output."
+    for message in filter(states_a_purpose, facts.messages_of(output.pieces[0])):
+        subject, _, body = message.partition("\n")
+        if _SPEAKS_OF_OUTPUT.search(subject) or re.search(r"(?i)debug|breakpoint", subject + body):
+            return "But its commit's message speaks of such output."
     return ""
 
 

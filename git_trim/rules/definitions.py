@@ -134,7 +134,8 @@ def _added_names(facts: Facts, piece: Piece, node: SgNode) -> list[str]:
     ):
         return []
     if piece.inserted and not facts.new_statement(file, node):
-        return []
+        if not facts.is_a("import-list", file, piece.inserted.node):
+            return []  # Other code shares its line.
     before = set(WORD.findall(file.old.source(piece.deleted_code)))
     if not before.issubset(WORD.findall(node.text())):
         return []

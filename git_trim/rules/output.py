@@ -29,11 +29,12 @@ _OPTION = re.compile(
     r"enabled|level|severity|feature|dev|ifn?def)(?![a-z])"
 )
 _FOR_OUTPUT = re.compile(
-    r"(?i)print|show|display|report|(?<![a-z])log(?!in|out|ic)|dump|usage|help|^main$|render|echo|"
-    r"output|emit|warn|debug|dbg|trace|cmd|command|greet|notify|banner|summar|progress|describe|inspect|"
-    r"break|prompt"
+    r"(?i)print|show|display|report|dump|usage|help|^main$|render|echo|output|emit|warn|cmd|"
+    r"command|greet|notify|banner|summar|progress|describe|inspect|prompt"
 )
-_A_LOGGER = re.compile(r"Log(ger|ging)?\b|Debug|Console|Tracer")
+_A_LOGGER = re.compile(
+    r"(?i:(?<![a-z])log(?!in|out|ic)|debug|dbg|trace(?!back)|console|break|print)|Log(?!in|out|ic)"
+)
 
 
 @dataclass(frozen=True)
@@ -105,10 +106,12 @@ class FileOutput:
         return self.is_old_and_returns(function) and not lines_in(self._old_prints, function)
 
     def is_in_code_for_output(self, output: Output) -> bool:
-        scopes, line = self._outline.scopes, output.lines.start
-        return any(map(_FOR_OUTPUT.search, scopes.scopes[line][-1:])) or bool(
-            _A_LOGGER.search(scopes.titles[line])
-        )
+        function = self._outline.scopes.scopes[output.lines.start][-1:]
+        return any(map(_FOR_OUTPUT.search, function)) or self.is_in_a_logger(output)
+
+    def is_in_a_logger(self, output: Output) -> bool:
+        """By the name of its function or class."""
+        return bool(_A_LOGGER.search(self._outline.scopes.titles[output.lines.start]))
 
     def is_behind_a_switch(self, output: Output) -> bool:
         """Whether something such as a `verbose` flag may decide if it runs."""

@@ -189,6 +189,8 @@ SLOP = {
         !    }
         .}
         """,
+    "one.go": '.package m\n!import "fmt"\n.func main() {\n!\tfmt.Println("=== DEBUG ===")\n.}',
+    "m.sh": '.f() {\n!  echo "DEBUG $1" >&2\n+  echo "DEBUG $1" > "$2"\n.  g\n.}',
     "m.rb": """
         .def f(a)
         !  binding.pry
