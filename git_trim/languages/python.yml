@@ -212,7 +212,7 @@ rule:
     - kind: expression_statement
       has:
         any: [{kind: assignment}, {kind: augmented_assignment}]
-        has: {field: left, kind: identifier, not: {regex: '^_'}}
+        has: {field: left, regex: '^[^\W_]\w*(, \w+)*$'}
     - {kind: return_statement, has: {kind: binary_operator}}
     - kind: if_statement
     - kind: elif_clause

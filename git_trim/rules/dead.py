@@ -10,6 +10,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
+from pathlib import PurePosixPath
 
 from git_trim.change.model import CutFile, Piece
 from git_trim.languages import language_of
@@ -94,10 +95,9 @@ def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
 def _has_unseen_users(facts: Facts, definition: Definition) -> bool:
     """An import that the compiler would refuse if it had none, or one that a package offers."""
     file = definition.file
-    assert file.new
     if not definition.is_import:
         return False
-    if definition.doubt and file.new.language.exports_imports(file.change.path):
+    if definition.doubt and _stands_for_its_folder(file):
         return True
     return facts.is_a("checked-import", file, definition.node)
 
@@ -174,7 +174,12 @@ def _doubt(facts: Facts, definition: Definition) -> str:
 def _passes_names_on(file: CutFile) -> bool:
     """A package's own file does, and so may one that has no function."""
     assert file.new
-    return file.new.language.exports_imports(file.change.path) or not any(file.new.scopes.functions)
+    return _stands_for_its_folder(file) or not any(file.new.scopes.functions)
+
+
+def _stands_for_its_folder(file: CutFile) -> bool:
+    assert file.new
+    return PurePosixPath(file.change.path).stem in file.new.language.index_files
 
 
 def _is_in_a_new_test(facts: Facts, definition: Definition) -> bool:

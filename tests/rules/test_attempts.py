@@ -41,6 +41,7 @@ def strengths(repo, lines, message="wip", **settings):
     "lines",
     [
         "+    a = a.strip()",
+        "+    a, b = int(a), 1",
         "+    if isinstance(a, bytes):\n+        a = a.decode()",
         "-    a = round(a)\n+    a = round(a, 2)",
         "+    if a == 2:\n+        return a + 3",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rule_examples import SIGNED, findings_in, planned, wanted_lines
+from rule_examples import NO_SUGGESTIONS, SIGNED, findings_in, planned, wanted_lines
 
 SLOP = {
     "m.py": """
@@ -305,5 +305,5 @@ def test_what_a_doubted_piece_uses_is_not_dead(repo):
     repo.commit({"m.py": "import math\ndef f():\n    return 1\n"}, "Give f a value")
     helper = "def _area(r):\n    return math.pi * r\n"
     repo.commit({"m.py": f"import math\ndef f():\n    return 1\n{helper}"}, "Measure circles")
-    with planned(repo) as plan:
+    with planned(repo, rules=NO_SUGGESTIONS) as plan:
         assert [(f.rule, f.strength) for f in plan.findings] == [("dead", "suggested")] * 2
