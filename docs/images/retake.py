@@ -42,8 +42,7 @@ def trim_the_example(folder: Path) -> Result:
     document = subprocess.check_output(
         [*program, RANGE, "--no-cache", "--json"], cwd=folder, text=True
     )
-    # The example runs this interpreter by its full path, which says nothing to a reader.
-    return from_document(json.loads(document.replace(sys.executable, "python")))
+    return from_document(json.loads(document))
 
 
 def terminal_page(result: Result) -> str:
@@ -66,7 +65,7 @@ def report_page(result: Result) -> str:
 def photograph(firefox: str, page: str, width: int, name: str, folder: Path) -> None:
     """The picture is as tall as the page."""
     source, profile = folder / f"{name}.html", folder / f"{name}-profile"
-    source.write_text(page, encoding="utf-8")
+    source.write_text(page + "<style>html { scrollbar-width: none; }</style>", encoding="utf-8")
     profile.mkdir()
     picture = Path(__file__).resolve().with_name(f"{name}.png")
     flags = ["--headless", "--profile", str(profile), "--window-size", f"{width}"]
