@@ -34,9 +34,11 @@ def find_unused(facts: Facts) -> Iterator[Hit]:
 
 def find_only_tested(facts: Facts) -> Iterator[Hit]:
     usage = usage_in(facts)
+    if not usage.only_tested or _is_the_purpose(usage.only_tested, facts):
+        return
     for group in usage.groups(usage.only_tested):
         tests = _tests_of(group[0], usage)
-        if len(tests) <= _MOST_TESTS and not _is_the_purpose(group, facts):
+        if len(tests) <= _MOST_TESTS:
             pieces = usage.pieces_of(group) + list(chain(*tests))
             yield Hit(pieces, f"Only tests use `{group[0].name}`.")
 
