@@ -32,7 +32,8 @@ TEST = f"{sys.executable} -S check.py"
 # Each of these waits for the guard's answer.
 GUARDED_CALLS = {
     "chmod": "os.chmod('calc.py', 0o644)",
-    "new server": "s = socket.create_server(('127.0.0.1', 0)); socket.socket().connect(s.getsockname())",
+    "new server": "s = socket.create_server(('127.0.0.1', 0)); "
+    "socket.socket().connect(s.getsockname())",
 }
 TIMER = """\
 import os, socket, time

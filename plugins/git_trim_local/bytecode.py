@@ -1,12 +1,23 @@
-"""Sparing a new workspace from compiling the modules that the checkout has compiled already."""
+"""Python's compiled modules: a new workspace gets the checkout's, and none outlives its source."""
 
 from __future__ import annotations
 
+import glob
 import os
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from git_trim import remove_path
+
+
+def delete_bytecode(source: Path) -> None:
+    """Python would trust it for any source of the same size and second."""
+    folder = source.parent / "__pycache__"
+    if source.suffix == ".py" and not folder.is_symlink():
+        for compiled in folder.glob(f"{glob.escape(source.stem)}.*"):
+            remove_path(compiled)
 
 
 def seed_bytecode(root: Path, folders: Sequence[str], workspace: Path) -> None:

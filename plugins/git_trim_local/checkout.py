@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from git_trim import FileState, Git, clean_variables, remove_path
+from git_trim_local.bytecode import delete_bytecode
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -138,12 +138,8 @@ class Checkout:
         if file.parent.resolve() != file.parent:
             return
         remove_path(file)
-        # Python trusts bytecode whose source has the same size and second.
-        bytecode = file.parent / "__pycache__"
-        if file.suffix == ".py" and bytecode.is_dir():
-            for compiled in bytecode.glob(glob.escape(file.stem) + ".*"):
-                remove_path(compiled)
+        delete_bytecode(file)
         # An empty folder would still import as a package.
-        for folder in (bytecode, *(self.folder / parent for parent in Path(path).parents[:-1])):
+        for folder in Path(path).parent / "__pycache__", *Path(path).parents[:-1]:
             with suppress(OSError):
-                folder.rmdir()
+                (self.folder / folder).rmdir()

@@ -39,6 +39,10 @@ _PASSES_ONLY_OUTSIDE = (
     "folder or Unix socket with --writable PATH, download with --setup CMD, or use --no-sandbox if "
     "it is safe to run the new tests against the old code."
 )
+_KEPT_FROM_SERVICES = (
+    "The sandbox kept the tests from services that they did not start: {}. A test that skips "
+    "itself without its service has checked nothing; --no-sandbox lets it run."
+)
 _NO_SANDBOX = (
     "There is no sandbox here: {}. So --writable PATH cannot help. Use --no-sandbox if it is safe "
     "to run the new tests against the old code, as it is in a container or an agent's own sandbox."
@@ -97,6 +101,10 @@ class LocalEnvironment(Environment):
     def exposure(self) -> str | None:
         return _PASSES_ONLY_OUTSIDE if self._has_left_sandbox else self._why_no_sandbox
 
+    def remarks(self) -> list[str]:
+        refused = sorted({service for worker in self._workers for service in worker.refused})
+        return [_KEPT_FROM_SERVICES.format(", ".join(refused[:5]))] if refused else []
+
     def can_select_tests(self, line: str) -> bool:
         return can_select_tests(line)
 
@@ -132,10 +140,11 @@ class LocalWorker(Worker):
         self._context = context
         self._workspace = workspace
         self._sandbox = sandbox
-        self._writable = [workspace.area, workspace.temporary, *writable]
+        self._writable = [workspace.tree.parent, workspace.reports, workspace.temporary, *writable]
         self._redirection = Redirection(context.root, workspace.tree)
         self._access: dict[bool, ToolAccess] = {}
         self.has_passed = False
+        self.refused: set[str] = set()
         end_strays(workspace.tree)
 
     def load(self, candidate: Candidate, fresh: bool) -> None:
@@ -151,7 +160,7 @@ class LocalWorker(Worker):
             replace(command, line=self._redirection.moved(command.line)),
             self._context,
             workspace.tree,
-            workspace.area / "run",
+            workspace.reports,
             self._redirection.variables,
         )
         directory = workspace.tree / self._context.subdirectory
@@ -190,7 +199,7 @@ class LocalWorker(Worker):
                 self._access[is_setup] = ToolAccess(self._context, is_setup)
             access = self._access[is_setup]
             variables = access.variables(variables, workspace.temporary)
-            policy = Policy([*self._writable, *access.folders], may_download=is_setup)
+            policy = Policy([*self._writable, *access.folders], is_setup, self.refused)
             start = partial(self._sandbox, policy=policy)
         status, output = run_process(command, directory, variables, workspace.tree, start)
         # Each worker has another temporary folder, and their outputs are compared.

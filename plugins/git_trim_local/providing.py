@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from git_trim import remove_path
+from git_trim_local.bytecode import delete_bytecode
 from git_trim_local.ignored import NEVER_PROVIDED, Extra
 from git_trim_local.redirect import path_pattern
 
@@ -46,6 +47,7 @@ class Provider:
         if target.parent.resolve() != target.parent:
             return False
         remove_path(target)
+        delete_bytecode(target)
         return True
 
     def provide(self, path: str, extra: Extra, is_shared: bool) -> None:

@@ -36,8 +36,8 @@ class Workspace:
         self._shared = set(shared)
         self._slot = Slot(context.cache)
         self.temporary = self._slot.temporary
-        self.area = self._slot.folder / "area"  # The part of the slot that commands may change.
-        self.tree = self.area / "up" / context.root.name
+        self.reports = self._slot.folder / "reports"
+        self.tree = self._slot.folder / "up" / context.root.name
         self._checkout = Checkout(
             self.tree, self._slot.folder / "index", context.git_dir, context.objects, context.jobs
         )
@@ -102,7 +102,7 @@ class Workspace:
         if fresh or is_new:
             self._made_by_setup = None
         if is_new:
-            for path in self.area, *self._slot.folder.glob("index*"):
+            for path in self.tree.parent, *self._slot.folder.glob("index*"):
                 remove_path(path)
             self._copies = {}
         if files is None or is_new:
@@ -227,7 +227,7 @@ class Workspace:
         for path in self._ignored.extras.keys() - self._copies.keys():
             # It may lie in a folder that stays. If it is the tree's, the next load restores it.
             self._provider.withdraw(path)
-        _empty(self.area, but=self.tree.parent)
+        remove_path(self.reports)
         _empty(self.tree.parent, but=self.tree)
 
     def _lasts(self, path: str) -> bool:

@@ -13,7 +13,7 @@ from git_trim_local.sandbox.probe import NoSandbox, find_sandbox
 from support import BROKEN, CHECK, FIXED, SLOPPY, TEST, needs
 
 KEY = "q7Zr4Lp9Xw2Vt8Ka"
-IGNORE = {".gitignore": "__pycache__/\nnode_modules/\n.env\n*.log\n"}
+IGNORE = {".gitignore": "__pycache__/\nnode_modules/\n.env\nlocal.py\n*.log\n"}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -182,14 +182,16 @@ def test_the_setup_may_download_and_the_tests_may_not(sloppy, drive):
     with socket.create_server(("127.0.0.1", 0)) as registry:
         fetch = f'python -c "import socket; socket.create_connection({registry.getsockname()})"'
         assert drive("local", setup=fetch).run("true").exit_code == 0
-        assert drive("local").run(fetch).exit_code == 1
+        driver = drive("local")
+        assert driver.run(fetch).exit_code == 1
+        assert f"port {registry.getsockname()[1]}" in driver.environment.remarks()[0]
 
 
 def test_secrets_are_not_kept_between_calls(repo, sealed):
     repo.start({"calc.py": BROKEN, "check.py": CHECK, **IGNORE})
     repo.commit({"calc.py": SLOPPY})
-    repo.write({".env": f"API_KEY={KEY}\n"})
-    test = f'cat .env && cp .env made.log && cp .env "$TMPDIR" && {TEST}'
+    repo.write({".env": f"API_KEY={KEY}\n", "local.py": f"SECRET = '{KEY}'\n"})
+    test = f'cat .env && cp .env made.log && cp .env "$TMPDIR" && python -m local && {TEST}'
     document = repo.trim("--aggressive", test=test, env={"OTHER_KEY": KEY})
     assert repo.show(document["commit"], "calc.py") == FIXED
     assert KEY not in str(document)
@@ -199,8 +201,8 @@ def test_secrets_are_not_kept_between_calls(repo, sealed):
 def test_the_next_call_deletes_what_a_killed_one_left(sloppy, sealed):
     sloppy.trim()
     (workspaces,) = sealed.glob(".cache/git-trim/repositories/*/workspaces")
-    (workspaces / "7/area").mkdir(parents=True)
-    (workspaces / "7/area/.env").write_text(KEY)
+    (workspaces / "7/up").mkdir(parents=True)
+    (workspaces / "7/up/.env").write_text(KEY)
     (workspaces / "7.lock").touch()
     sloppy.trim()
     assert not (workspaces / "7").exists()

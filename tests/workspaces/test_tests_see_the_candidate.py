@@ -148,9 +148,7 @@ def test_cargo_builds_in_a_private_target_that_stays_warm(repo, tmp_path):
     document = assert_sees(repo, None, "src/lib.rs", library.format("", "+") + test, env=shared)
     assert document["tests"] == ["cargo test"]
     assert not (tmp_path / "shared").exists()
-    assert list(
-        tmp_path.parent.glob("home*/.cache/git-trim/*/*/workspaces/0/*/*/repo/target/debug")
-    )
+    assert list(tmp_path.parent.glob("home*/.cache/git-trim/*/*/workspaces/0/*/repo/target/debug"))
 
 
 @needs("make")

@@ -63,7 +63,10 @@ _LONGEST_PATH = 4096
 _LONGEST_ADDRESS = 128
 _MOST_MESSAGES = 1024
 _MESSAGE_BYTES = 64  # struct mmsghdr, which starts with an address and its length.
-_PASSING_FILES = ("/dev/pts/", "/dev/shm/", "/memfd:")
+# Pipes, terminals and shared memory.
+_NOT_A_FILE = re.compile(r"[^/].*|/dev/(pts|shm)/[^/]+|/memfd:.*")
+# Programs try these in passing, and do without them.
+_DESKTOP_SERVICE = re.compile(r"^/(dev|run/(systemd|dbus|avahi-daemon))/|/bus$|/\.X11-unix/")
 # These only say who the users are. A login that comes from a directory server needs them.
 _NAME_SERVICES = ("/run/nscd/", "/run/systemd/userdb/", "/var/lib/sss/pipes/nss")
 
@@ -76,6 +79,7 @@ class Guard:
         if not policy.may_download:
             self.system_calls += _SOCKET_CALLS
         self._writable = tuple(os.path.join(path, "") for path in policy.writable)
+        self._refused = policy.refused
         self._own_sockets: set[int] = set()  # By inode.
         self._own_ports: set[tuple[str, int]] = set()
 
@@ -92,8 +96,7 @@ class Guard:
         return f"{path}/".startswith(self._writable)
 
     def _judge_change(self, path: str) -> None:
-        is_a_file = path.startswith("/") and not path.startswith(_PASSING_FILES)  # Else a pipe.
-        if is_a_file and not self._is_writable(path):
+        if not self._is_writable(path) and not _NOT_A_FILE.fullmatch(path):
             raise OSError(errno.EACCES, path)
 
     def _judge_destination(self, call: SystemCall, link: str, address: bytes) -> None:
@@ -115,6 +118,8 @@ class Guard:
         if (protocol, port) in self._own_ports:
             return
         servers = servers_at(protocol, port)
+        if protocol == "tcp" and not servers <= self._own_sockets:
+            self._refused.add(f"port {port}")
         # With no server in sight, the firewall may still lead a connection into a container.
         if not servers <= self._own_sockets or (protocol == "tcp" and not servers):
             raise OSError(errno.ECONNREFUSED, "not the tests' own server")
@@ -127,6 +132,8 @@ class Guard:
         else:
             path = _resolve(call, f"{call.caller}/cwd", name, follows_links=True)
             is_allowed = self._is_writable(path) or path.startswith(_NAME_SERVICES)
+            if not is_allowed and not _DESKTOP_SERVICE.search(path):
+                self._refused.add(path)
         if not is_allowed:
             raise OSError(errno.ECONNREFUSED, "not the tests' own server")
 

@@ -83,11 +83,18 @@ def _confine_this_thread(policy: Policy, guard: Guard) -> int:
         for pattern in _DEVICES:
             for device in glob.glob(f"/dev/{pattern}"):
                 rules.allow_path(device, _CHANGE_A_FILE)
-        if os.path.isdir(_SHARED_MEMORY):
+        if _holds_only_shared_memory(policy):
             rules.allow_path(_SHARED_MEMORY, _USE_SHARED_MEMORY)
         rules.restrict()
     _drop_capabilities()
     return seccomp.install_filter(guard.system_calls)
+
+
+def _holds_only_shared_memory(policy: Policy) -> bool:
+    """Some users keep their work in /dev/shm, for speed."""
+    places = [*policy.writable, *map(os.path.realpath, (os.curdir, os.path.expanduser("~")))]
+    is_worked_in = any(str(place).startswith(f"{_SHARED_MEMORY}/") for place in places)
+    return os.path.isdir(_SHARED_MEMORY) and not is_worked_in
 
 
 def _drop_capabilities() -> None:

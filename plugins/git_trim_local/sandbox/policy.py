@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +16,7 @@ Process = subprocess.Popen[bytes]
 class Policy:
     writable: Sequence[Path]  # Real paths that exist. A Unix socket there may be reached too.
     may_download: bool = False  # If so, the network is not restricted.
+    refused: set[str] = field(default_factory=set)  # Gathers the services that were kept away.
 
 
 @dataclass(frozen=True)
