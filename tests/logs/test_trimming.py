@@ -15,9 +15,9 @@ def test_an_abandoned_attempt_is_removed_with_the_logs_own_checks(repo):
     assert repo.show(result["commit"], "repro.py") is None
 
 
-def test_the_agents_scripts_do_not_run_without_consent(repo, tmp_path):
+def test_the_agents_scripts_do_not_run_without_consent(repo, outside):
     tell(repo)
-    witness = tmp_path / "ran"
+    witness = outside / "ran"
     script = Write("verify.py", f"import os\nos.makedirs({str(witness)!r}, exist_ok=True)\n")
     log = save(repo, claude_code([*CALLS, script, Shell("python verify.py")]))
     assert repo.trim("--log", log, test=None)["tests"] == ["python -m pytest -q tests"]
