@@ -1,4 +1,4 @@
-"""Real branches squashed to one commit and read from their logs; and one very long log."""
+"""Real branches read from their logs, and as one turn of an agent; and one very long log."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from bench.cases import BASE, TIP, Case
 from bench.options import Options, data_folder, opened, parser
-from bench.processes import Measured, environment, git, measure
+from bench.processes import Measured, environment, git, measure, run
 from bench.tables import Table, Targets
 
 CALLS = {"default": (), "trusted": ("--trust-log",)}
@@ -26,11 +26,13 @@ BARE_PARSE = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'):
 
 
 def main() -> int:
-    arguments = parser(__doc__, ("cases", *CALLS, "long-log")).parse_args()
+    arguments = parser(__doc__, ("cases", *CALLS, "feedback", "long-log")).parse_args()
     targets = Targets()
     with opened(arguments, "corpus") as options:
         if "cases" not in options.skip:
             measure_cases(options, targets)
+        if "feedback" not in options.skip:
+            measure_feedback(options, targets)
         if "long-log" not in options.skip:
             measure_long_log(targets)
     return targets.print()
@@ -79,6 +81,31 @@ def measure_cases(options: Options, targets: Targets) -> None:
             f"{name}: {total['before']} > {total['after']} lines; {total['unanswered']} no answer"
         )
         targets.at_most(f"fixes broken, {name}", total["broken"], 0)
+
+
+def measure_feedback(options: Options, targets: Targets) -> None:
+    table = Table("The hook at the end of a turn", case=-34, lines_told=10, cpu_seconds=11)
+    slowest = 0.0
+    for case, _ in logged_cases(options):
+        git(case.repo, "checkout", "--quiet", "--force", "--detach", BASE)
+        fire(case, "UserPromptSubmit")
+        git(case.repo, "read-tree", "-m", "-u", BASE, TIP)
+        stop = fire(case, "Stop")
+        git(case.repo, "checkout", "--quiet", "--force", TIP)
+        run(PROGRAM, "checkpoint", "--forget", cwd=case.repo)
+        told = json.loads(stop.stdout or "{}").get("reason", "")
+        table.row(case.name, len(told.splitlines()), stop.cpu_seconds)
+        slowest = max(slowest, stop.cpu_seconds)
+    targets.at_most("feedback: processor seconds, slowest", slowest, 1.5)
+
+
+def fire(case: Case, event: str) -> Measured:
+    payload = json.dumps({"hook_event_name": event, "session_id": "bench"})
+    hook = 'printf %s "$1" | "$0" checkpoint --agent-event --feedback'
+    measured = measure(["sh", "-c", hook, PROGRAM, payload], case.repo)
+    if measured.stderr:
+        raise SystemExit(measured.stderr)
+    return measured
 
 
 def logged_cases(options: Options) -> Iterator[tuple[Case, Path]]:
