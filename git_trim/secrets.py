@@ -42,20 +42,21 @@ _HARMLESS_NAME = re.compile(
 # The facts of a CI job and of a desktop session look random, and are no secrets.
 _PUBLIC_VARIABLE = re.compile(r"(GITHUB|RUNNER|CI|GIT|PRE_COMMIT|XDG|LC|TERM|CONDA)_\w+|HOSTNAME")
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}")
-_PLAIN_VALUE = re.compile(r"(?i)true|false|none|null|yes|no|on|off|\d{0,3}|\*+|\$.*")
+_PLAIN_VALUE = re.compile(r"(?i)true|false|none|null|yes|no|on|off|value|\d{0,3}|[*.]+|\$.*")
 _SECRET_FILE = re.compile(
     r"(?i)\.env(\..+)?|.+\.env|\.envrc|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
     r"|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)|.+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate)"
     r"|(.*[._-])?(credentials?|secrets?|service[_-]?account)([._-].*)?\.(json|ya?ml|toml|ini|txt)"
     r"|\.?(credentials|secrets?)"
 )
+_CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".go", ".rs", ".java")
 _TEMPLATE_FILE = re.compile(r"(?i).*\.(example|sample|template|dist)(\..+)?")
 _MADE_BY_A_TOOL = re.compile(
     r"node_modules|vendor|__pycache__|\.?\w*cache_?|\.?venv|\.[tn]ox|\.git|\.next|\.hypothesis"
     r"|_?build|dist|target|htmlcov|coverage|.*\.(egg-info|log|lock|map|py[co]|o|so|class|html|xml)"
 )
 
-_VALUE = r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s"'`;&|)]+)"""
+_VALUE = r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s"'`;&|)]+(?<!,))"""
 _SHELL_ASSIGNMENT = re.compile(rf"(?<![\w.-])(?P<name>[A-Z_][A-Z0-9_]*)={_VALUE}")
 _ANY_ASSIGNMENT = re.compile(rf"(?<![\w.])(?P<name>[A-Za-z_][\w.-]{{0,80}})={_VALUE}")
 _OPTION = re.compile(rf"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{{1,80}})(=| +(?!-)){_VALUE}")
@@ -79,7 +80,7 @@ _SECRET_SHAPES = (
 )
 _PRIVATE_KEY = re.compile(r"(?s)(?<=PRIVATE KEY-----)(\s|\\n)+[\w+/]{20}.*?(?=-----END|\Z)")
 _AFTER_A_CUT = re.compile(r"(?<=…)[^\s`'\"]{4,}")
-_BEFORE_A_CUT = re.compile(r"[\w+/.-]{4,200}(?=…|\Z)")
+_BEFORE_A_CUT = re.compile(r"(?<![\w+/.-])[\w+/.-]{4,200}(?=…|\Z)")
 
 
 def is_secret_file(path: str) -> bool:
@@ -250,14 +251,14 @@ def _secrets_in_file(path: Path) -> Iterator[str]:
     text = _small_text(path)
     holds_only_secrets = is_secret_file(path.name)
     yield from _secrets_by_shape(text)
-    for pattern in _FIELD, _QUOTED_FIELD:
-        for field in pattern.finditer(text):
-            value = _unquoted(field["value"])
-            if holds_only_secrets:
-                if _has_secret_name(field["name"]) or _could_be_a_password(value):
-                    yield value
-            elif _has_secret_name(field["name"]) and _could_be_a_password(value):
-                yield value
+    fields = list(_QUOTED_FIELD.finditer(text))
+    if path.suffix not in _CODE_SUFFIXES:  # In code, what has no quotes is an expression.
+        fields += _FIELD.finditer(text)
+    for field in fields:
+        name, value = field["name"], _unquoted(field["value"])
+        is_named_secret = _has_secret_name(name) and name.lower() != "key"
+        if is_named_secret or (holds_only_secrets and _could_be_a_password(value)):
+            yield value
     if holds_only_secrets or _has_secret_name(path.stem):
         yield from filter(_looks_random, text.split())  # A key, or a token by itself.
 
@@ -283,7 +284,8 @@ def _ignored_files(root: Path) -> Iterator[Path]:
     )
     for name in (listing or "").split("\0")[:-1]:
         path = root / name
-        if _MADE_BY_A_TOOL.fullmatch(path.name):
+        # Where a tool's folder ignores itself, git lists what is in it.
+        if any(map(_MADE_BY_A_TOOL.fullmatch, name.split("/"))) or _is_tagged(path.parent):
             continue
         if name.endswith("/"):
             yield from islice(_files_below(path), _MOST_FILES_IN_A_FOLDER)
@@ -293,10 +295,15 @@ def _ignored_files(root: Path) -> Iterator[Path]:
 
 def _files_below(top: Path) -> Iterator[Path]:
     for folder, children, names in os.walk(top):
-        if "pyvenv.cfg" in names or "CACHEDIR.TAG" in names:
+        if _is_tagged(Path(folder)):
             children.clear()
             continue
         children[:] = [child for child in children if not _MADE_BY_A_TOOL.fullmatch(child)]
         for name in sorted(names, key=is_secret_file, reverse=True):
             if not _MADE_BY_A_TOOL.fullmatch(name):
                 yield Path(folder, name)
+
+
+def _is_tagged(folder: Path) -> bool:
+    """Whether it is a virtual environment or a cache, whatever its name."""
+    return any(os.path.exists(folder / tag) for tag in ("pyvenv.cfg", "CACHEDIR.TAG"))

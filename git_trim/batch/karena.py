@@ -41,7 +41,7 @@ _NEEDED_LATER = (
 
 
 class KArenaChoice(NamedTuple):
-    index: str | None = None
+    database: str | None = None
     agent: str | None = None
     configuration: int | None = None
     evaluation: str | None = None
@@ -52,7 +52,7 @@ ONLY_FIXES = KArenaChoice()
 
 class Export(NamedTuple):
     trajectories: Path
-    index: Path
+    database: Path
 
 
 def find_export(folder: Path, choice: KArenaChoice) -> Export | None:
@@ -60,8 +60,8 @@ def find_export(folder: Path, choice: KArenaChoice) -> Export | None:
     trajectories = folder
     while (trajectories / _FOLDER).is_dir():  # An unpacked zip file has it twice.
         trajectories /= _FOLDER
-    if choice.index:
-        return Export(trajectories, Path(choice.index).expanduser().resolve())
+    if choice.database:
+        return Export(trajectories, Path(choice.database).expanduser().resolve())
     if trajectories.name == _FOLDER:
         for place in trajectories, *trajectories.parents[:2]:
             if (place / _USUAL_INDEX).is_file():
@@ -77,13 +77,13 @@ def find_export(folder: Path, choice: KArenaChoice) -> Export | None:
 def read_export(export: Export, choice: KArenaChoice) -> list[Instance]:
     """The chosen runs that the export has a folder for."""
     instances = []
-    for run in _chosen_runs(export.index, choice):
+    for run in _chosen_runs(export.database, choice):
         folder = export.trajectories / str(run["agentPatchId"])
         if folder.is_dir():
-            instances.append(_instance(run, folder / "traj.json", export.index))
+            instances.append(_instance(run, folder / "traj.json", export.database))
     if not instances:
         raise TrimError(
-            f"No folder in {export.trajectories} is of a run in {export.index} that fits.",
+            f"No folder in {export.trajectories} is of a run in {export.database} that fits.",
             "Check the filters. Only runs that fixed their bug count, unless you pass "
             "--kgym-evaluation any.",
         )

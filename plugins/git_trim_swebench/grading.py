@@ -92,7 +92,8 @@ def evaluation_files(spec: Any) -> dict[str, bytes]:
     from swebench.harness.constants import START_TEST_OUTPUT
 
     declared = spec.image_assets or {}
-    files, copying = {}, []
+    files: dict[str, bytes] = {}
+    copying = []
     for asset in *(declared.get("test_patch") or ()), *(declared.get("patch") or ()):
         if asset.get("path") and asset.get("url"):
             name = f"image_assets/{len(files)}"

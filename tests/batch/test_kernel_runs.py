@@ -79,7 +79,7 @@ def test_the_filters_choose_among_the_exported_runs(export):
     assert runs(export) == runs(export / "agent-patches") == ["7", "9"]
     assert runs(export, agent="openhands") == runs(export, configuration=2) == ["9"]
     assert runs(export, evaluation="reproduced") == ["8"]
-    assert runs(export, evaluation="any", index=str(export / "karena.db")) == ["7", "8", "9"]
+    assert runs(export, evaluation="any", database=str(export / "karena.db")) == ["7", "8", "9"]
     with pytest.raises(TrimError, match="that fits"):
         runs(export, agent="swe-agent")
 

@@ -31,6 +31,7 @@ def test_values_in_a_command(command, masked):
         "PYTHONPATH=src RUST_LOG=debug CI=1 pytest -k 'token and key' tests/test_password.py",
         "TOKENIZERS_PARALLELISM=false API_KEY=$API_KEY pytest --key-file certs/dev.pem",
         "cargo test --target x86_64-unknown-linux-gnu --features sha256sum",
+        "git trim --env-option KEY=VALUE",
         "jest --passWithNoTests src --base-url=http://localhost:8000/v1",
     ],
 )
@@ -44,6 +45,10 @@ def test_values_are_masked_wherever_they_are_printed(repo, monkeypatch):
         {
             ".env": "\ufeffexport PASSWORD=swordfish # Mine.\r\nPARTNER='Blue-Horse-7'\r\nMODE=development\r\n",
             "local/app.json": '{"db": {"user": "application", "password": "Tr0ub4dor&3"}}',
+            "local/settings.py": "token = self.development\n",
+            "env3/.gitignore": "*\n",
+            "env3/pyvenv.cfg": "",
+            "env3/lib/test.yaml": "password: application\n",
             "local/token.txt": "a1b2c3d4e5f6a7b8\n",
         }
     )
