@@ -146,4 +146,4 @@ id: refusal
 rule: {kind: call_expression, regex: '^(assert|abort|exit|BUG\w*)\('}
 ---
 id: result
-rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+rule: {kind: return_statement, not: {regex: '(?i)^return\s*(-?\d|none|nil|null|true|false)?;?$'}}

@@ -11,7 +11,7 @@
 #   effect          whatever may do more than read a value; needed if there is any output
 #   block           a condition or a loop
 #   handler         code that runs after an error
-#   result          a function's value
+#   result          a function's value, if it is more than a status
 #   entry-point     what makes a file a program
 #   script          what makes a file do something when it is run
 #

@@ -111,7 +111,7 @@ id: refusal
 rule: {kind: call_expression, regex: '^(panic|errors\.New|fmt\.Errorf)\('}
 ---
 id: result
-rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+rule: {kind: return_statement, not: {regex: '(?i)^return\s*(-?\d|none|nil|null|true|false)?;?$'}}
 ---
 id: handler
 rule: {kind: if_statement, has: {field: condition, regex: 'err != nil'}}

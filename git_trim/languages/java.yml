@@ -93,7 +93,7 @@ rule:
   any: [{kind: throw_statement}, {kind: assert_statement}]
 ---
 id: result
-rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+rule: {kind: return_statement, not: {regex: '(?i)^return\s*(-?\d|none|nil|null|true|false)?;?$'}}
 ---
 id: handler
 rule: {kind: catch_clause}

@@ -192,7 +192,7 @@ id: refusal
 rule: {kind: throw_statement}
 ---
 id: result
-rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+rule: {kind: return_statement, not: {regex: '(?i)^return\s*(-?\d|none|nil|null|true|false)?;?$'}}
 ---
 id: handler
 rule:

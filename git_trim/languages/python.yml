@@ -228,7 +228,7 @@ rule:
   any: [{kind: raise_statement}, {kind: assert_statement}]
 ---
 id: result
-rule: {kind: return_statement, regex: '^return\s*[^\s;]'}
+rule: {kind: return_statement, not: {regex: '(?i)^return\s*(-?\d|none|nil|null|true|false)?;?$'}}
 ---
 id: handler
 rule: {kind: except_clause}

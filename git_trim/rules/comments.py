@@ -30,6 +30,8 @@ _OPENS_WITH_A_MARK = re.compile(
     rf"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|"
     rf"(?i:({_TEMPORARY})( \w+)? ?(:|- )|({_TEMPORARY})$)"
 )
+# What is to stay until something happens is meant to be merged.
+_HAS_A_TERM = re.compile(r"(?i)\b(until|till|once|for now|pending|workaround)\b|#\d|://")
 _WILL_GO = re.compile(r"(?i)\b(temp|temporary|tmp|remove|delete|do not)\b")
 _NOTE_TO_SELF = re.compile(
     r"(?i)\b(tried|let me|hmm+|not sure|revisit|note to self|investigat\w+|double.check|ruled out|"
@@ -47,6 +49,8 @@ def _words_of(comment: str) -> str:
 
 def is_marked_as_temporary(comment: str) -> bool:
     words = _words_of(comment)
+    if _HAS_A_TERM.search(words):
+        return False
     return bool(_ONLY_A_MARK.fullmatch(words) or _OPENS_WITH_A_MARK.match(words))
 
 

@@ -30,8 +30,8 @@ _AS_A_SUBJECT = (
 )
 _MARK = re.compile(
     rf"[^\w(]*((TE?MP )?(DEBUG|DBG)\b(?!{_AS_A_SUBJECT})|XXX\b(?!-)|HERE\b:?( |$)(?![A-Z]{2})|"
-    r"(?i:(debug|dbg) ?[:\]]|"
-    r"remove ?me\b|(got|reached|made it|i am|in) here\b|here[ #]*\d*[ !.]*$))"
+    r"(?i:(debug|dbg) ?[:\]]|remove ?me\b|(got|reached|made it|i am|in) here\b|"
+    r"here[ #]*\d*[ !.]*$))"
 )
 _SPEAKS_OF_OUTPUT = re.compile(
     r"(?i)\b(print|output|show|display|report|warn|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
@@ -112,6 +112,8 @@ def _is_a_bare_dump(facts: Facts, source: FileOutput, output: Output) -> bool:
     for message in facts.messages_of(output.pieces[0]):
         if count_purposes(message) > 1 or _SPEAKS_OF_OUTPUT.search(message):
             return False
+    if output.pieces[0].outer:
+        return False  # A new condition may be what asks for it.
     function = source.function_of(output)
     if function is None or not source.is_old_and_returns(function):
         return False

@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 #: The patterns of common.yml that find output.
 KINDS = ("breakpoint", "print", "log", "complaint")
 _ESCAPE_OR_PLACEHOLDER = re.compile(r"\\.|%[-+ #\d.*]*(?:hh?|ll?|z)?[a-zA-Z]|{[^{}]*}")
-_LABELS = re.compile(
-    r"[\w\s:=,.>*#-]*"
-)  # Brackets, slashes and the like lay text out for a reader.
+# Other signs, such as brackets and slashes, lay text out for a reader.
+_LABELS = re.compile(r"[\w\s:=,.>*#-]*")
 _SWITCH = re.compile(r"(?i)debug|verbos|quiet|silent|trac(e(?!back)|ing)|pdb|log_?level|dev_?mode")
 _OPTION = re.compile(
     r"(?i)(?<![a-z])(log(s|ging|ger)?|env(iron)?|getenv|flags?|opt(ion)?s|argv|config|settings|"

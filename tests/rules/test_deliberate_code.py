@@ -325,6 +325,15 @@ DELIBERATE = {
         "m.py",
         ".@register\n.class A:\n.    x = 1\n+    def _hook(self):\n+        pass",
     ),
+    "a command's result": ("m.py", ".def run(a):\n+    print(a)\n.    return 0"),
+    "a value on request": (
+        "m.py",
+        ".def f(a, raw):\n+    if raw:\n+        print(a)\n.    return a",
+    ),
+    "a notice for a while": (
+        "m.py",
+        ".def f(a):\n+    # TEMP: until v2 is out\n+    print('Using the old way')\n.    return a",
+    ),
     "a mark on a hack": (
         "m.py",
         ".def f(a):\n-    return check(a)\n+    # DO NOT MERGE\n+    return True",
