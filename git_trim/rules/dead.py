@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from pathlib import PurePosixPath
 
@@ -32,6 +33,7 @@ from git_trim.rules.protection import A_TEST
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 _MAY_TAKE = (Reason.TEST,)
+_MOST_BINDINGS = 8
 
 
 def find_dead_code(facts: Facts) -> Iterator[Hit]:
@@ -80,6 +82,9 @@ def _emptied_list(definition: Definition, facts: Facts) -> list[Piece]:
 def _candidates(facts: Facts, file: CutFile) -> list[Definition]:
     found = [*new_imports(facts, file), *new_definitions(facts, file)]
     found = [one for one in found if not any(is_kept(piece, facts) for piece in one.pieces)]
+    # With a name that is bound again and again, each binding would be a user of every other.
+    bindings = Counter((one.names[0], one.scope) for one in found)
+    found = [one for one in found if bindings[one.names[0], one.scope] <= _MOST_BINDINGS]
     if not found:
         return []
     words = _lines_by_word(file)
