@@ -79,8 +79,9 @@ _SECRET_SHAPES = (
     ),
 )
 _PRIVATE_KEY = re.compile(r"(?s)(?<=PRIVATE KEY-----)(\s|\\n)+[\w+/]{20}.*?(?=-----END|\Z)")
-_AFTER_A_CUT = re.compile(r"(?<=…)[^\s`'\"]{4,}")
-_BEFORE_A_CUT = re.compile(r"(?<![\w+/.-])[\w+/.-]{4,200}(?=…|\Z)")
+# Our sentences are shortened with "…", and a test runner's values with "...".
+_AFTER_A_CUT = re.compile(r"(?:(?<=…)|(?<=\.\.\.))[\w+/=-]{4,}")
+_BEFORE_A_CUT = re.compile(r"(?<![\w+/-])[\w+/-]{4,200}(?=…|\.\.\.|\Z)")
 
 
 def is_secret_file(path: str) -> bool:
@@ -115,7 +116,7 @@ class Secrets:
         for value in self._values:
             if value not in text:
                 continue
-            if _looks_random(value):
+            if len(value) >= 8 and not value.isalpha():
                 text = text.replace(value, MASK)
             else:  # A weak password may also be a part of an ordinary word.
                 text = re.sub(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", MASK, text)

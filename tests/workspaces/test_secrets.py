@@ -61,6 +61,7 @@ def test_values_are_masked_wherever_they_are_printed(repo, monkeypatch):
         secrets.mask("development application swordfishes") == "development application swordfishes"
     )
     assert secrets.mask(f"`…{TOKEN[5:]} make` got {TOKEN[:9]}") == "`…*** make` got ***"
+    assert secrets.mask(f"'{TOKEN[:6]}...{TOKEN[-6:]}' Blue-Horse-7s") == "'***...***' ***s"
     assert "swordfish" not in str(
         secrets.mask_error(TrimError("swordfish", "swordfish", "swordfish"))
     )
