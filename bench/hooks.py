@@ -18,7 +18,7 @@ from bench.tables import Table, Targets
 _SIZES = {"small": 200, "large": 50_000}
 _REPEATS = 9
 _PROGRAM = "git-trim-slop"
-_SETTINGS = 'test = ["sleep 60 && python calc.py"]\n'
+_SETTINGS = 'test = ["sleep 60"]\n'
 _RULES_ALONE = (
     "from git_trim.git.repository import Repository; from git_trim.preview import preview; "
     "from git_trim.settings import load_settings; here = Repository(); "
