@@ -86,7 +86,8 @@ def _measure_hooks(size: str, repo: Path, targets: Targets) -> None:
         head = git(repo, "rev-parse", branch).strip()
         line = f"refs/heads/{branch} {head} refs/heads/{branch} {'0' * 40}\n"
         (repo / f".git/push-{branch}").write_text(line)
-    (repo / "calc.py").write_text(_calc(2, "breakpoint()") + "\n\ndef _idle(a):\n    return a\n")
+    with (repo / "calc.py").open("a") as file:
+        file.write("\n\ndef _idle(a):\n    return a\n\n\ndef half(a):\n    return a / 2\n")
     git(repo, "add", "calc.py")
     commands = {
         "the rules alone": shlex.join([sys.executable, "-c", _RULES_ALONE]),

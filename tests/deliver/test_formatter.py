@@ -74,12 +74,12 @@ def test_a_missing_formatter_is_an_error(sloppy):
 @needs("ruff")
 def test_the_setting_reaches_the_tested_tree_and_the_kept_commits(repo):
     repo.start({"ruff.toml": CONFIG, ".git-trim.toml": 'formatter = "ruff format"\n'})
-    imports = "from operator import (\n    add,\n    attrgetter,\n    methodcaller,\n)\n"
+    imports = "from operator import (\n    add,\n    attrgetter,\n    itemgetter,\n    methodcaller,\n)\n"
     body = "\n\ndef total(a, b):\n    return add(a, b)\n"
     repo.commit({"calc.py": imports + body})
     repo.commit({"README.md": "Adds.\n"})
     test = (
         "ruff format --no-cache --check . && python -c 'import calc; assert calc.total(2, 3) == 5'"
     )
-    repo.trim("--drop", "calc.py:3-4", "--commits", "keep", "--apply", test=test)
+    repo.trim("--drop", "calc.py:3-5", "--commits", "keep", "--apply", test=test)
     assert repo.show("HEAD^", "calc.py") == "from operator import add\n" + body
