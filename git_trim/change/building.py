@@ -18,8 +18,6 @@ from git_trim.git.changes import convert_endings
 from git_trim.git.store import Entry, Store
 from git_trim.languages import syntax_errors
 
-__all__ = ["Change", "content_without"]
-
 #: The added lines and the deleted ones, counted from 1.
 ShownLines = tuple[tuple[int, ...], tuple[int, ...]]
 

@@ -26,18 +26,7 @@ class _Place(NamedTuple):
 
 
 def move_needs(files: Sequence[CutFile]) -> Iterator[Need]:
-    sources: dict[bytes, list[_Place]] = {}
-    for file in files:
-        in_place = {file.partners[line] for line in file.partners if _stayed_in_place(file, line)}
-        for piece in file.pieces:
-            if _is_in_a_renaming(piece.whole):
-                in_place.update(
-                    file.partners[line] for line in piece.added if line in file.partners
-                )
-            for line in piece.deleted:
-                if line not in in_place:
-                    text = file.change.old_lines[line].strip()
-                    sources.setdefault(text, []).append(_place(piece, file.old, line))
+    sources = _deleted_texts(files)
     targets: dict[bytes, list[_Place]] = {}
     for piece in (piece for file in files for piece in file.pieces if sources):
         for text, line in _moved_lines(piece, sources):
@@ -54,6 +43,23 @@ def move_needs(files: Sequence[CutFile]) -> Iterator[Need]:
                     destinations.setdefault(deleter, set()).add(adder)
     for deleter, moved in destinations.items():
         yield from _needs(deleter, moved)
+
+
+def _deleted_texts(files: Sequence[CutFile]) -> dict[bytes, list[_Place]]:
+    """The deleted lines that may have gone somewhere else."""
+    found: dict[bytes, list[_Place]] = {}
+    for file in files:
+        in_place = set()
+        for piece in file.pieces:
+            is_renamed = _is_in_a_renaming(piece.whole)
+            for line in file.partners.keys() & piece.added:
+                if is_renamed or _stayed_in_place(file, line):
+                    in_place.add(file.partners[line])
+        for line, piece in sorted(file.deleters.items()):
+            if line not in in_place:
+                text = file.change.old_lines[line].strip()
+                found.setdefault(text, []).append(_place(piece, file.old, line))
+    return found
 
 
 def _moved_lines(piece: Piece, deleted: Container[bytes]) -> list[tuple[bytes, int]]:

@@ -66,30 +66,22 @@ def _uses(
     picked: Mapping[CutFile, set[int]], files: list[CutFile]
 ) -> Iterator[tuple[CutFile, int]]:
     """The lines that may use a name which the picked lines define."""
+    defined: dict[CutFile, set[str]] = {file: set() for file in files}
     shared = set()
     for file, lines in picked.items():
         assert file.new
-        names = file.new.names
-        local_names: dict[str, set[range | None]] = {}
-        for binding in (each for line in lines for each in names.by_line.get(line, ())):
-            if binding.scope:
-                local_names.setdefault(binding.name, set()).add(names.functions[binding.line])
-            elif binding.role is Role.IMPORT:
-                local_names.setdefault(binding.name, set()).add(None)
-            else:
-                shared.add(binding.name)
-        shared.update(field.name for field in names.fields if field.line in lines)
-        for name, functions in local_names.items():
-            for use in names.uses.get(name, ()):
-                if None in functions or names.functions[use.line] in functions:
-                    if use.line not in lines:
-                        yield file, use.line
+        for binding in file.new.names.bindings + file.new.names.fields:
+            if binding.line in lines:
+                defined[file].add(binding.name)
+                if not binding.scope and binding.role is not Role.IMPORT:
+                    shared.add(binding.name)
     for file in files:
-        if file.new:
-            for name in sorted(shared & file.new.words):
-                for use in file.new.names.uses.get(name, ()):
-                    if use.line not in picked.get(file, ()):
-                        yield file, use.line
+        if not file.new:
+            continue
+        for name in sorted(defined[file] | (shared & file.new.words)):
+            for use in file.new.names.uses.get(name, ()):
+                if use.line not in picked.get(file, ()):
+                    yield file, use.line
 
 
 def _arguments(

@@ -24,6 +24,7 @@ def strict_needs(files: Sequence[CutFile], loose: Collection[Piece] = ()) -> Ite
         yield from _rewrites(file, loose)
         if file.old and file.new:
             yield from _emptied_blocks(file, file.new)
+            yield from _emptied_imports(file, file.new)
             yield from _reindented_lines(file, file.old, file.new)
     yield from move_needs(files)
     yield from _path_clashes(files)
@@ -95,7 +96,7 @@ def _reindented_lines(file: CutFile, old: Outline, new: Outline) -> Iterator[Nee
 
 
 def _emptied_blocks(file: CutFile, new: Outline) -> Iterator[Need]:
-    """A new block does not stay once it is empty, nor a list of imports."""
+    """A new block does not stay once it is empty."""
     # Each statement with the clauses that follow it, such as `else`.
     statements: dict[Statement, list[Piece]] = {}
     for line, piece in file.adders.items():
@@ -112,6 +113,9 @@ def _emptied_blocks(file: CutFile, new: Outline) -> Iterator[Need]:
         for header, blocks in bodies.items():
             own_clauses = [clause for clause in clauses if clause.outer is header]
             yield from _emptied(header, blocks, own_clauses, new)
+
+
+def _emptied_imports(file: CutFile, new: Outline) -> Iterator[Need]:
     for parts in grouped((piece.part_of, piece) for piece in file.pieces if piece.part_of):
         whole = parts[0].part_of
         if whole and whole.inserted and whole.is_import:
