@@ -119,8 +119,9 @@ class LocalEnvironment(Environment):
         """Those that the tests may write to are copied instead."""
         shared = []
         for path, extra in self._ignored.extras.items():
-            place = self.context.root / path
-            if can_share(path, extra) and not any(_overlap(place, w) for w in self._writable):
+            root = self.context.root
+            is_writable = any(_overlap(root / path, place) for place in self._writable)
+            if not is_writable and can_share(root, path, extra):
                 shared.append(path)
         return shared
 

@@ -31,8 +31,38 @@ _NAMES_THE_CHECKOUT = re.compile(
 _AGEING_NS = 20 * 365 * 86_400 * 10**9
 
 
-def can_share(path: str, extra: Extra) -> bool:
-    return extra.is_dependency and Path(path).name not in _NEVER_SHARED
+def can_share(root: Path, path: str, extra: Extra) -> bool:
+    folder = root / path
+    if folder.name == "node_modules":
+        return not _packages_load_the_project(root, folder)
+    return extra.is_dependency and folder.name not in _NEVER_SHARED
+
+
+def _packages_load_the_project(root: Path, folder: Path) -> bool:
+    """Node resolves imports from a package's real path, so a shared one sees the checkout."""
+
+    def is_the_projects(package: Path) -> bool:
+        if not package.is_symlink():
+            return False
+        target = Path(os.path.normpath(package.parent / os.readlink(package)))
+        return target.is_relative_to(root) and "node_modules" not in target.relative_to(root).parts
+
+    for store in folder.glob(".pnpm/*/node_modules"):  # There, pnpm links a package's own needs.
+        if any(map(is_the_projects, _packages_in(store))):
+            return True
+    packages = _packages_in(folder)
+    own = [os.fsencode(f'"{p.relative_to(folder)}":') for p in packages if is_the_projects(p)]
+    for package in packages:
+        if own and not package.is_symlink():
+            with suppress(OSError):
+                manifest = (package / "package.json").read_bytes()
+                if any(name in manifest for name in own):
+                    return True
+    return False
+
+
+def _packages_in(folder: Path) -> list[Path]:
+    return [*folder.glob("*"), *folder.glob("@*/*")]
 
 
 class Provider:

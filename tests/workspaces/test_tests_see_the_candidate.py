@@ -96,6 +96,19 @@ def test_npm_workspace_links_and_nested_dependencies(repo, absolute):
     assert_sees(repo, "node web/check.js", path, fixed)
 
 
+@needs("node")
+@pytest.mark.parametrize("store", ["node_modules", "node_modules/.pnpm/plugin@1/node_modules"])
+def test_an_installed_package_that_loads_the_project(repo, store):
+    fixed = "exports.add = (a, b) => a + b;\n"
+    check = f"require('assert').equal(require('./{store}/plugin').add(2, 3), 5);\n"
+    repo.start({"lib/index.js": fixed.replace("+", "-"), "check.js": check, ".gitignore": IGNORE})
+    repo.commit({"lib/index.js": "console.log('DEBUG loaded');\n" + fixed})
+    repo.write({f"{store}/plugin/index.js": "module.exports = require('lib');\n"})
+    repo.write({f"{store}/plugin/package.json": '{"peerDependencies": {"lib": "*"}}'})
+    (repo.path / store / "lib").symlink_to(os.path.relpath(repo.path / "lib", repo.path / store))
+    assert_sees(repo, "node check.js", "lib/index.js", fixed)
+
+
 def test_an_ignored_fixture_is_provided_as_a_copy_and_kept_current(repo):
     check = (
         "import os, calc\nif os.path.exists('data/sum'):\n    with open('data/sum', 'r+') as file:\n"
