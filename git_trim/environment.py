@@ -217,6 +217,10 @@ class Environment(Plugin, ABC):
         """
         return None
 
+    def remarks(self) -> Sequence[str]:
+        """What a reviewer should know of the runs so far, a sentence each."""
+        return ()
+
     @abstractmethod
     def worker(self) -> Worker:
         """Called at most once per job, when that job first has something to run."""

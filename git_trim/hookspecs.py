@@ -34,7 +34,7 @@ class Hooks:
 
     @hookspec
     def git_trim_rules(self) -> Sequence[Rule]:
-        """Return rules that run after the built-in ones."""
+        """Return more rules."""
         raise NotImplementedError
 
     @hookspec

@@ -63,6 +63,9 @@ def _search(call: Call) -> Found:
         found = replace(found, tree=call.plan.change.tree(found.removed))
     if call.tests_behaviour:
         remember_needed(call.branch.repository.root, found)
+    for environment in call.environments:
+        for remark in environment.remarks():
+            found = found.with_note("sandbox", remark)
     return replace(found, notes=(*found.notes, *call.tester.notes, *call.suite.notes))
 
 
