@@ -120,6 +120,7 @@ class Gate:
         if paths == attempted_paths(self._repository, commit, paths):
             _list(result, f"not stopping again: the command was run, and left this in {where}.")
             return None
+        _check_environments(settings)
         return result
 
     def _act(self, result: Result, where: str, fix: _Fix, mode: str) -> bool:
@@ -171,6 +172,15 @@ class Gate:
 
 def _for_a_hook(settings: Settings) -> Settings:
     return replace(settings, check=True, commits="keep", staged=False, worktree=False)
+
+
+def _check_environments(settings: Settings) -> None:
+    """Raise now what would stop the printed command before it has noted its attempt."""
+    if settings.env != ("local",) or settings.env_option or settings.env_tables:
+        from git_trim.environments import open_plugins
+
+        with open_plugins(settings, Delivery(apply=True)):
+            pass
 
 
 def _out_of_budget() -> TrimError:

@@ -157,7 +157,9 @@ def test_apply_trims_and_stops_the_push(pushing):
 
 
 @pytest.mark.parametrize(
-    ("settings", "test"), [("", None), ("not toml", TEST)], ids=["no tests", "bad settings"]
+    ("settings", "test"),
+    [("", None), ("not toml", TEST), ('env = "dry-run"\n', TEST)],
+    ids=["no tests", "bad settings", "cannot be applied"],
 )
 def test_a_hook_that_cannot_judge_says_so_and_passes(pushing, settings, test):
     configure(pushing, settings, test)
