@@ -87,14 +87,13 @@ class LocalEnvironment(Environment):
         if not self._sandbox_in_use:
             return False
         self._has_left_sandbox = True
-        self._workers.clear()
         return True
 
     def return_to_sandbox(self) -> None:
         self._has_left_sandbox = False
         # Outside, the dependencies were copies, which may be why the tests passed: some write
         # there, and Vite refuses a file whose real path is outside the project.
-        if self._shared and any(worker.has_passed for worker in self._workers):
+        if self._shared and any(worker.passed_outside for worker in self._workers):
             self._shared = []
             self._sharing_fails.touch()
 
@@ -111,23 +110,18 @@ class LocalEnvironment(Environment):
     def worker(self) -> Worker:
         sandbox = self._sandbox_in_use
         workspace = Workspace(self.context, self._ignored, self._shared if sandbox else [])
-        worker = LocalWorker(self.context, workspace, sandbox, self._writable_outside())
+        worker = LocalWorker(self.context, workspace, sandbox, self._writable)
         self._workers.append(worker)
         return worker
 
     def _dependencies_to_share(self) -> list[str]:
         """Those that the tests may write to are copied instead."""
-        shared = []
+        root, shared = self.context.root, []
         for path, extra in self._ignored.extras.items():
-            root = self.context.root
             is_writable = any(_overlap(root / path, place) for place in self._writable)
             if not is_writable and can_share(root, path, extra):
                 shared.append(path)
         return shared
-
-    def _writable_outside(self) -> list[Path]:
-        """For a path in the checkout, it is the workspace's copy that is meant."""
-        return [path for path in self._writable if not path.is_relative_to(self.context.root)]
 
 
 def _overlap(one: Path, other: Path) -> bool:
@@ -144,7 +138,7 @@ class LocalWorker(Worker):
         self._writable = [workspace.tree.parent, workspace.reports, workspace.temporary, *writable]
         self._redirection = Redirection(context.root, workspace.tree)
         self._access: dict[bool, ToolAccess] = {}
-        self.has_passed = False
+        self.passed_outside = False
         self.refused: set[str] = set()
         end_strays(workspace.tree)
 
@@ -167,7 +161,7 @@ class LocalWorker(Worker):
         directory = workspace.tree / self._context.subdirectory
         launched = replace(command, line=launch.line)
         outcome = self._execute(launched, directory, launch.variables, is_setup=False)
-        self.has_passed = outcome.answer is Answer.PASS
+        self.passed_outside = outcome.answer is Answer.PASS and not self._sandbox
         left_files = not command.is_baseline or workspace.has_leftovers()
         return replace(launch.finish(outcome), left_files=left_files)
 
