@@ -74,7 +74,9 @@ def test_a_missing_formatter_is_an_error(sloppy):
 @needs("ruff")
 def test_the_setting_reaches_the_tested_tree_and_the_kept_commits(repo):
     repo.start({"ruff.toml": CONFIG, ".git-trim.toml": 'formatter = "ruff format"\n'})
-    imports = "from operator import (\n    add,\n    attrgetter,\n    itemgetter,\n    methodcaller,\n)\n"
+    imports = (
+        "from operator import (\n    add,\n    attrgetter,\n    itemgetter,\n    methodcaller,\n)\n"
+    )
     body = "\n\ndef total(a, b):\n    return add(a, b)\n"
     repo.commit({"calc.py": imports + body})
     repo.commit({"README.md": "Adds.\n"})

@@ -70,8 +70,8 @@ assert os.environ["VIRTUAL_ENV"] == "{users_virtualenv}"
     project.git("push", "origin", "agent")
 
     project.write({"calc.py": SLOPPY})
-    stopped("commit", "-am", "Look")
-    project.git("commit", "-am", "Look", "--no-verify")
+    stopped("commit", "-am", "wip")
+    project.git("commit", "-am", "wip", "--no-verify")
     run_fix(project, stopped("push", "origin", "agent"))
     project.git("push", "origin", "agent")
     assert project.remote.show("agent", "calc.py") == FIXED
