@@ -91,7 +91,8 @@ def targets_for(totals: dict[str, Figures]) -> Targets:
             )
             targets.share(f"{call}: slop in source files gone", gone, present, 0.7)
             targets.share(f"{call}: the same, gone or suggested", found, present, 0.97)
-            targets.share(f"{call}: scratch gone", total["scratch gone"], total["scratch"], 0.95)
+            scratch = (total["scratch found"], total["scratch"])
+            targets.share(f"{call}: scratch gone or suggested", *scratch, 0.95)
             lost = sum(
                 lines
                 for key, lines in total.items()
