@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from git_trim.trajectory.logs.file import LogFile as LogFile
     from git_trim.trajectory.logs.file import Record as Record
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _NAMES_BY_MODULE = {
     "api": "Edit minimize trim",

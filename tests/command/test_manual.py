@@ -57,6 +57,12 @@ def test_it_installs_from_a_git_url_with_its_plugins_and_man_page(source, tmp_pa
     assert "Can remove" in done.stdout
 
 
+def test_the_readme_shows_the_examples_real_report(example):
+    (shown,) = blocks("README.md", "console")
+    report = example.cli("main..HEAD").stdout.splitlines()
+    assert [line for line in shown.splitlines()[1:] if line not in report] == []
+
+
 def test_the_readmes_everyday_commands(example, tmp_path):
     example.git("update-ref", "refs/remotes/origin/main", "main")
     before = example.state()
@@ -110,7 +116,8 @@ def test_the_settings_example_is_read(example):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```|`\[[^`]*`", "", page.read_text())
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
