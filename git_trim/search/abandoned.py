@@ -147,7 +147,7 @@ def _strength(
 def _with_their_helpers(
     call: Call, found: Found, findings: list[Finding], failing: Mapping[int, StillFailing]
 ) -> list[Finding]:
-    """A new definition is no attempt in itself. It goes if only attempts use it."""
+    """With their comments, and the new definitions that only attempts use."""
     pieces = call.plan.change.pieces
     attempts = {piece for finding in findings for piece in finding.pieces}
     gone, grown = found.removed, []
@@ -160,7 +160,9 @@ def _with_their_helpers(
             if piece.steps and piece.steps <= failing.keys()
             if piece in call.plan.attempts or finding.strength is not Strength.SURE
         ]
-        grown.append(replace(finding, pieces=(*finding.pieces, *helpers)))
+        comments = [pieces[number] for number in sorted(extra & call.comments)]
+        members = dict.fromkeys((*finding.pieces, *helpers, *comments))
+        grown.append(replace(finding, pieces=tuple(members)))
         if finding.strength is not Strength.SUGGESTED:
             gone |= extra
     return grown
