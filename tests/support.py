@@ -84,7 +84,9 @@ class Repo:
 
     def trim(self, *args, test=TEST, status=0, **options):
         """Run with --json, expect the exit status, and return the document."""
-        done = self.cli("--json", *(("--test", test) if test else ()), *self.flags, *args, **options)
+        done = self.cli(
+            "--json", *(("--test", test) if test else ()), *self.flags, *args, **options
+        )
         assert done.returncode == status, done.stderr or done.stdout
         return json.loads(done.stdout)
 
