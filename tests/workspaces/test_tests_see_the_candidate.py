@@ -76,6 +76,22 @@ def test_an_ignored_environment_is_used_and_not_altered(src_layout, test):
     assert_sees(src_layout, test.format(root=src_layout.path), "src/calc.py")
 
 
+def test_a_package_without_bytecode_is_compiled_once_and_not_altered(src_layout, tmp_path):
+    make_venv(src_layout.path / ".venv", src_layout.path / "src", "path")
+    [packages] = src_layout.path.glob(".venv/lib/*/site-packages")
+    (packages / "library").mkdir()
+    source = packages / "library/__init__.py"
+    # Python gives this warning only when it compiles the line.
+    source.write_text("import sys\nif sys.argv is 1: pass\n")
+    log = tmp_path / "warnings"
+    log.touch()
+    test = f".venv/bin/python -c 'import library' 2>>{log} && .venv/bin/runner"
+    document = src_layout.trim("--jobs", "1", "--writable", str(log), test=test)
+    assert document["runs"] > 1
+    assert log.read_text().count("SyntaxWarning") == 1
+    assert os.listdir(source.parent) == [source.name]
+
+
 def test_an_import_path_into_the_checkout(src_layout):
     assert_sees(
         src_layout, "python check.py", "src/calc.py", env={"PYTHONPATH": f"{src_layout.path}/src"}

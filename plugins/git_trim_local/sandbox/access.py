@@ -77,8 +77,11 @@ class ToolAccess:
 
     def __init__(self, context: Context, is_setup: bool) -> None:
         self._context = context
-        self.folders: list[Path] = []
+        bytecode = context.cache / "tools" / "python"
+        bytecode.mkdir(parents=True, exist_ok=True)
+        self.folders = [bytecode]
         self._variables = {} if is_setup else dict(_OFFLINE)
+        self._variables["GIT_TRIM_BYTECODE"] = str(bytecode)
         for cache in _BUILD_CACHES:
             self._offer_cache(cache, is_shared=True)
         # The user's virtual environments are hard links into uv's cache.
