@@ -177,7 +177,7 @@ def command_for_all(result: Result, suggested: Sequence[Entry]) -> str:
     flags = ["--drop", "suggested"]
     if "--review" not in result.command:
         for entry in suggested:
-            if entry.kind == "review":
+            if entry.kind.partition(":")[0] == "review":
                 flags += ["--drop", entry.drop]
     return command_with(result, *flags)
 

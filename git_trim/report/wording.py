@@ -60,13 +60,13 @@ def _gain(result: Result) -> str:
 
 
 def effort(result: Result) -> str:
-    """Such as "7 test runs in 2.1 s; 3 pieces not tried"."""
+    """Such as "7 test runs in 2.1 s; 3 pieces not checked for a test"."""
     minutes, seconds = divmod(round(result.seconds), 60)
     duration = f"{minutes} min {seconds} s" if minutes else f"{result.seconds:.1f} s"
     text = f"{count(result.runs, 'test run')} in {duration}"
-    untried = [piece for piece in result.pieces if piece.reason is Reason.NOT_TRIED]
+    untried = [piece for piece in result.untested if piece.reason is Reason.NOT_TRIED]
     if untried:
-        text += f"; {count(len(untried), 'piece')} not tried"
+        text += f"; {count(len(untried), 'piece')} not checked for a test"
     return text
 
 

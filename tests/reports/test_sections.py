@@ -41,7 +41,7 @@ def test_a_report_has_all_that_a_decision_needs(repo, format):
         assert words in rest
         rest = rest.partition(words)[2]
     assert "import sys" in text.partition("Not removed")[0]
-    assert "1 piece not tried" in text
+    assert "1 piece not checked for a test" in text
     assert "The tests pass without it" not in text
 
 
@@ -98,9 +98,8 @@ def test_flags_are_quoted_and_go_before_the_paths():
 @pytest.mark.parametrize(
     ("command", "more"), [("git trim --review llm", ""), ("git trim", " --drop a.py:1-2")]
 )
-def test_the_command_for_all_reaches_a_models_picks(command, more):
-    result = bare_result(
-        findings=(finding("a.py:1-2", rule="review"), finding("b")), command=command
-    )
+@pytest.mark.parametrize("rule", ["review", "review:comment"])
+def test_the_command_for_all_reaches_a_models_picks(command, more, rule):
+    result = bare_result(findings=(finding("a.py:1-2", rule=rule), finding("b")), command=command)
     everything = command_for_all(result, sections_of(result).suggested)
     assert everything == f"{command} --drop suggested{more}"

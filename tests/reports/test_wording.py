@@ -56,3 +56,8 @@ def test_headline(fields, expected):
 )
 def test_location(fields, expected):
     assert wording.location([piece(**fields)]) == expected
+
+
+def test_a_piece_that_the_tests_run_is_not_counted_as_unchecked():
+    untried = piece(verdict="needed", reason="not-tried")
+    assert "checked" not in wording.effort(bare_result(pieces=(untried,)))
