@@ -12,6 +12,9 @@ from git_trim.review.prompt import Part
 
 _START_OF_JSON = re.compile(r'\{\s*"picks"|^\[\s*(?:\{|\]\s*$)', re.MULTILINE)
 _QUOTED_CHARACTERS = 300
+#: Doubtful picks fill a review up to this share of the added lines, and always get a few lines.
+_SHARE_TO_READ = 0.1
+_FEWEST_DOUBTFUL_LINES = 15
 
 
 def read_answer(answer: str, part: Part, who: str) -> list[Pick]:
@@ -22,7 +25,24 @@ def read_answer(answer: str, part: Part, who: str) -> list[Pick]:
         raise _unreadable(error.cause, answer) from None
     except (ValueError, RecursionError):
         raise _unreadable(f"{who} did not answer with picks.", answer) from None
-    return _within(picks, part)
+    return _worth_reading(_within(picks, part), part)
+
+
+def _worth_reading(picks: list[Pick], part: Part) -> list[Pick]:
+    """The sure picks, and the shortest of the others. A long guess is seldom right."""
+    added = {path: part.added_lines(path) for path in part.rows}
+    lengths = {}
+    for pick in picks:
+        lines = added[pick.path]
+        lengths[pick] = bisect_right(lines, pick.last) - bisect_left(lines, pick.first)
+    kept = {pick for pick in picks if pick.sure}
+    room = _SHARE_TO_READ * sum(map(len, added.values())) - sum(lengths[pick] for pick in kept)
+    room = max(room, _FEWEST_DOUBTFUL_LINES)
+    for pick in sorted(picks, key=lengths.__getitem__):
+        if not pick.sure and lengths[pick] <= room:
+            kept.add(pick)
+            room -= lengths[pick]
+    return [pick for pick in picks if pick in kept]
 
 
 def _decoded(answer: str) -> object:

@@ -37,8 +37,9 @@ def messages(model):
     return [request.body["messages"][1]["content"] for request in model.requests]
 
 
-def answer(*picks):
-    return json.dumps({"picks": [{"path": p, "from": a, "to": b} for p, a, b in picks]})
+def answer(*picks, sure=False):
+    entries = [{"path": p, "from": a, "to": b, "sure": sure} for p, a, b in picks]
+    return json.dumps({"picks": entries})
 
 
 def test_the_model_sees_the_numbered_diff_the_messages_and_our_findings(sloppy, model):
@@ -100,13 +101,22 @@ def test_a_large_change_is_sent_once_in_parts_that_fit(repo, model):
     repo.start({})
     files = {f"m{n}.py": "".join(f"v{n}_{i} = {i}\n" for i in range(n * 90)) for n in (1, 2, 5)}
     repo.commit(files, "Add tables\n\n" + "and more " * 900)
-    model.replies = [answer(("m5.py", 1, 450))]
+    model.replies = [answer(("m5.py", 1, 450), sure=True)]
     picks = picks_for(repo, {"max_chars": "3000"})
     assert max(map(len, messages(model))) <= 3000
     sent = re.findall(r"(?m)^\d+\+ (.*)", "".join(messages(model)))
     assert sent == "".join(files.values()).splitlines()
     assert len(picks) > 1
     assert [n for pick in picks for n in range(pick.first, pick.last + 1)] == [*range(1, 451)]
+
+
+@pytest.mark.parametrize(("sure", "firsts"), [(True, [1, 101, 201]), (False, [101, 201])])
+def test_doubtful_picks_fill_a_tenth_of_the_change_shortest_first(repo, model, sure, firsts):
+    repo.start({})
+    repo.commit({"table.py": "".join(f"value_{n} = {n}\n" for n in range(300))})
+    spans = [("table.py", 1, 25), ("table.py", 101, 120), ("table.py", 201, 202)]
+    model.replies = [answer(*spans, sure=sure)]
+    assert [pick.first for pick in picks_for(repo)] == firsts
 
 
 def test_a_change_of_too_many_parts_is_refused_before_any_is_sent(repo, model):
@@ -120,8 +130,8 @@ def test_a_change_of_too_many_parts_is_refused_before_any_is_sent(repo, model):
 def test_only_the_start_of_long_data_is_sent_but_all_of_it_can_be_picked(repo, model):
     repo.start({})
     repo.commit({"rows.csv": "".join(f"row {n}\n" for n in range(1, 1001))})
-    model.replies = [answer(("rows.csv", 1, 1000))]
-    assert picks_for(repo) == [Pick("rows.csv", 1, 1000)]
+    model.replies = [answer(("rows.csv", 1, 1000), sure=True)]
+    assert picks_for(repo) == [Pick("rows.csv", 1, 1000, sure=True)]
     assert "row 150\n" in messages(model)[0] and "row 151" not in messages(model)[0]
 
 
