@@ -125,7 +125,7 @@ def mixed_result(repo, **fields):
     refusal = "Without it, `test_negative` fails: AssertionError: printed-by-the-test"
     pieces = [
         line(1, "slop", "dead"),
-        line(3, "needed", "not-tried", evidence="Not tried."),
+        line(3, "untested", "not-tried", evidence="Not tried."),
         line(4, "slop", "debug", rule="debug-print"),
         line(5, "needed", "structure", suggested=True, rule="narration"),
         line(6, "untested", "blind"),
