@@ -5,6 +5,7 @@ Git waits for this, so only the rules run. The command that is printed runs the 
 
 from __future__ import annotations
 
+import os
 import shlex
 import shutil
 import sys
@@ -66,7 +67,10 @@ class Gate:
             fix = _Fix(["--worktree", "--apply"], None, replace(settings, worktree=True))
         else:
             # After `commit PATH`, the other files are work in progress that nobody asked about.
-            fix = _Fix(["--worktree", "--apply"])
+            here = self._repository.root / os.environ.get("GIT_PREFIX", "")
+            paths = {self._repository.root / piece.path for piece in result.removed}
+            named = sorted(os.path.relpath(path, here) for path in paths)
+            fix = _Fix(["--worktree", "--apply", "--", *named])
         return self._act(result, "the staged changes", fix, settings.hook)
 
     def push(self, base: str, push: Push, settings: Settings) -> bool:

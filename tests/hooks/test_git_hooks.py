@@ -314,6 +314,16 @@ def test_a_commit_is_stopped_until_the_printed_command_is_run(committing, run_fi
     assert (committing.path / "repro.py").exists()
 
 
+def test_after_naming_a_path_the_command_leaves_other_files_alone(committing, run_fix):
+    committing.commit({"sub/other.py": "a = 1\n"})
+    unfinished = "a = 1\nprint('DEBUG', a)\n"
+    committing.write({"calc.py": SLOPPY, "sub/other.py": unfinished})
+    stopped = commit(committing, "../calc.py", cwd="sub")
+    run_fix(Repo(committing.path / "sub"), stopped)
+    assert (committing.path / "calc.py").read_text() == FIXED
+    assert (committing.path / "sub/other.py").read_text() == unfinished
+
+
 def test_only_what_is_being_committed_is_judged(committing):
     committing.write({"calc.py": FIXED})
     committing.git("add", "calc.py")
