@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
+from git_trim.deliver.definitions import Definition, lost_definitions, missed_by
 from git_trim.deliver.edits import (
     Deletion,
     Edit,
@@ -26,7 +27,7 @@ from git_trim.deliver.files import Entries
 from git_trim.git.changes import FileChange, read_changes, rename_origins
 from git_trim.git.span import Commit
 from git_trim.git.store import DIRECTORY, Entry, Store, split_lines
-from git_trim.languages import syntax_errors
+from git_trim.languages import language_of, syntax_errors
 
 _MOST_EDITS_TRIED = 40  # When looking for the one that breaks an earlier version.
 
@@ -41,15 +42,48 @@ class Version(NamedTuple):
 def absorb(store: Store, commits: Sequence[Commit], result: str) -> dict[str, str]:
     """The new tree of each commit. Parents come before their children, so the tip is last."""
     graph = _Graph(store, commits)
-    changes: dict[str, Entries] = {commit.id: {} for commit in commits}
-    for change in read_changes(store, commits[-1].id, result):
+    removals = read_changes(store, graph.tip, result)
+    lost = {definition for removal in removals for definition in lost_definitions(removal)}
+    needed: set[Definition] = set()
+    while True:  # A helper that stays may need an import in its turn.
+        changes = _changes(graph, removals, result, needed)
+        missed = _missed(graph, changes, result, lost - needed)
+        if not missed:
+            return _trees(graph, changes)
+        needed |= missed
+
+
+def _changes(
+    graph: _Graph, removals: Sequence[FileChange], result: str, needed: set[Definition]
+) -> dict[str, Entries]:
+    changes: dict[str, Entries] = {commit.id: {} for commit in graph.commits}
+    for change in removals:
+        staying = {one.line for one in needed if one.path == change.old_path}
         versions = graph.versions(Version(change.old_path, change.old))
-        for commit, new in _new_versions(graph, change, versions, result).items():
+        for commit, new in _new_versions(graph, change, versions, result, staying).items():
             old = versions[commit]
             if new != old:
                 changes[commit].setdefault(old.path, None)
                 changes[commit][new.path] = new.entry
-    return _trees(graph, changes)
+    return changes
+
+
+def _missed(
+    graph: _Graph, changes: dict[str, Entries], result: str, lost: set[Definition]
+) -> set[Definition]:
+    """Those that some commit would use after its changes."""
+    if not lost:
+        return set()
+    versions = {(one.path, graph.tip) for one in lost}
+    for (parent, _), old_entries in graph.old_entries.items():
+        if parent in changes:
+            versions.update((path, parent) for path in old_entries if language_of(path))
+    text_of = graph.store.text_of
+    missed = set()
+    for path, commit in versions:
+        entry = changes[commit].get(path, graph.file(commit, path))
+        missed |= missed_by(path, text_of(entry), text_of(graph.file(result, path)), lost)
+    return missed
 
 
 def _trees(graph: _Graph, changes: dict[str, Entries]) -> dict[str, str]:
@@ -115,13 +149,14 @@ class _Graph:
 
 
 def _new_versions(
-    graph: _Graph, change: FileChange, versions: dict[str, Version], result: str
+    graph: _Graph, change: FileChange, versions: dict[str, Version], result: str, staying: set[int]
 ) -> dict[str, Version]:
+    """`staying` are lines of the tip that no commit may lose."""
     if change.new is None:
-        return _without_the_file(graph, versions, result)
+        return {} if staying else _without_the_file(graph, versions, result)
     if change.old is None:
         return _with_the_file(graph, versions, change.new)
-    blobs = _Text(graph, change, versions).new_blobs() if change.is_text else {}
+    blobs = _Text(graph, change, versions).new_blobs(staying) if change.is_text else {}
     new_versions = {}
     for commit in graph.commits:
         path, entry = versions[commit.id]
@@ -177,10 +212,10 @@ class _Text:
         self._edits = split_into_edits(self._tip, change.new_lines, base)
         self._lasting = {line.strip() for line in (*base, *change.new_lines)}
 
-    def new_blobs(self) -> dict[str, str]:
+    def new_blobs(self, staying: set[int]) -> dict[str, str]:
         """An edit is left out if no commit wrote its lines, or if it breaks an earlier version."""
         edits = self._placed_edits()
-        chosen = set(edits[self._graph.tip])
+        chosen = {n for n, edit in edits[self._graph.tip].items() if staying.isdisjoint(edit.lines)}
         while True:
             texts, at_fault = self._texts(edits, chosen)
             if not at_fault:

@@ -133,6 +133,50 @@ def test_what_would_break_an_earlier_commit_goes_in_a_last_one(repo, hand_over):
     assert "one last commit" in said(result)
 
 
+HELPER = "def root(x):|    return math.sqrt(x)"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "result"),
+    [
+        (
+            {"a.py": f"import math|a = 1|{HELPER}|b = root(4)"},
+            {"a.py": f"import math|a = 1|{HELPER}|b = 2"},
+            {"a.py": "a = 1|b = 2"},
+        ),
+        (
+            {"a.py": f"import math|a = 1|{HELPER}", "b.py": "from a import root|b = root(4)"},
+            {"b.py": "b = 2"},
+            {"a.py": "a = 1"},
+        ),
+        (
+            {"roots.py": f"import math|{HELPER}", "b.py": "import roots|b = roots.root(4)"},
+            {"b.py": "b = 2"},
+            {"roots.py": ""},
+        ),
+    ],
+    ids=["in its own file", "in another file", "as a module"],
+)
+def test_what_an_earlier_commit_uses_goes_in_a_last_one(repo, hand_over, first, second, result):
+    def files(lines_by_path):
+        return {path: text(lines) or None for path, lines in lines_by_path.items()}
+
+    repo.start({"a.py": "a = 1\n"})
+    repo.commit(files(first), "Take a root")
+    tip = repo.commit(files(second), "Use a constant")
+    assert "one last commit" in said(hand_over(repo, files(result), apply=True))
+    assert repo.git("rev-parse", "HEAD^") == tip
+
+
+def test_a_helper_that_only_removed_lines_used_leaves_every_commit(repo, hand_over):
+    repo.start({"a.py": "a = 1\n"})
+    slop = f"import math|a = 1|{HELPER}|print(root(a))"
+    repo.commit({"a.py": text(slop), "b.py": text("import math|b = math.pi")}, "Look")
+    repo.commit({"a.py": text(f"{slop}|c = 3"), "b.py": "b = 3\n"}, "Round")
+    hand_over(repo, {"a.py": text("a = 1|c = 3")}, apply=True)
+    assert versions(repo, "a.py") == [text("a = 1"), text("a = 1|c = 3")]
+
+
 def test_an_edit_to_the_bases_own_lines_goes_in_a_last_commit(repo, hand_over):
     repo.start({"a.txt": text("one|two|three")})
     repo.commit({"a.txt": text("one|two|three|four")}, "Add four")
