@@ -66,10 +66,10 @@ class Race:
 
 
 def measure_synthetic(options: Options, targets: Targets) -> None:
-    race = Race("slopcut's synthetic benchmark, default flags", options)
+    race = Race("slopcut's synthetic benchmark, --drop suggested", options)
     for task in synthetic.tasks(options.work):
         if options.wants(task.branch.name):
-            race.run(task.branch, task.minimum, steps=task.attempts)
+            race.run(task.branch, task.minimum, ("--drop", "suggested"), steps=task.attempts)
     for call, total in race.totals.items():
         race.show(f"total of {total['cases']}", call, total)
     race.judge("synthetic", ("runs", "seconds"), targets)

@@ -65,6 +65,8 @@ def remove_abandoned(call: Call, found: Found) -> Found:
     units = {unit: numbers(finding.pieces) for unit, finding in enumerate(taken)}
     removable = call.comments.union(*(numbers(finding.pieces) for finding in findings))
     search = Search(units, call.search_needs, judge, removable, found.removed)
+    if units and not call.dialogue.is_interactive:
+        judge.likely_result = found.removed | (search.closure(list(units)) or frozenset())
     status = until_stopped(partial(remove_likely, search, list(units)))
     rulings = dict(found.on_findings)
     for unit, finding in enumerate(taken):

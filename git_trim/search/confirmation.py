@@ -34,7 +34,8 @@ def confirm(call: Call, found: Found) -> Found:
             continue
         call.dialogue.progress(judge.stage, 0, 1, call.budget.runs)
         try:
-            failure = _final_check(call, judge, removed, repeats=not is_firm)
+            repeats = call.settings.aggressive and not is_firm
+            failure = _final_check(call, judge, removed, repeats)
         except OutOfBudget:
             return _settled(call, replace(found, status=Status.PARTIAL), scripts, frozenset())
         if failure:
