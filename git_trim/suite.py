@@ -12,6 +12,7 @@ from git_trim.branch import Branch
 from git_trim.dialogue import Dialogue
 from git_trim.errors import TrimError
 from git_trim.result import Note
+from git_trim.roles import has_a_tests_name, is_in_a_test_folder
 from git_trim.settings import Settings
 from git_trim.shell import CHECK_NAMES, INTERPRETERS, is_named_like_a_check, named_paths
 from git_trim.testing.runners.projects import Project, detect_projects, detect_test, visible_paths
@@ -127,6 +128,8 @@ def _offer_deleted_scripts(suite: Suite, branch: Branch, trusted: bool) -> None:
     """A reproduction script that the branch added and deleted may see what the suite cannot."""
     used = _scripts_named_by(suite.commands, suite.subdirectory, branch)
     unused = sorted(branch.trajectory.deleted_scripts.keys() - used.keys())
+    # A deleted file of the suite is no script: by itself it would define its tests and run none.
+    unused = [path for path in unused if not (is_in_a_test_folder(path) and has_a_tests_name(path))]
     commands = []
     for start in CHECK_NAMES:
         for path in unused:
