@@ -93,7 +93,8 @@ rule:
       not:
         has:
           kind: init_declarator
-          has: {field: value, not: {any: [{kind: identifier}, {kind: number_literal}, {kind: char_literal}]}}
+          # A name in capitals is a macro, which may read a device's register.
+          has: {field: value, not: {any: [{kind: identifier, regex: '^[a-z]'}, {kind: number_literal}, {kind: char_literal}]}}
 ---
 id: upkeep
 rule:

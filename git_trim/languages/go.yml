@@ -40,7 +40,7 @@ id: entry-point
 rule: {kind: package_clause, regex: '\bmain$'}
 ---
 id: script
-rule: {kind: function_declaration, has: {field: name, regex: '^(main$|Test)'}}
+rule: {kind: function_declaration, has: {field: name, regex: '^main$'}}
 ---
 id: plain-value
 rule:
@@ -76,7 +76,8 @@ rule:
   any:
     - {kind: function_declaration, has: {field: body, kind: block}}
     - {kind: short_var_declaration, has: {field: right, has: {matches: plain-value}}}
-    - kind: const_declaration
+    # With a type and another name for its value, a constant checks that the value fits.
+    - {kind: const_declaration, has: {has: {field: value, has: {matches: plain-value, not: {kind: identifier}}}}}
 ---
 id: upkeep
 rule:

@@ -49,7 +49,7 @@ rule:
 ---
 id: script
 rule:
-  inside: {kind: program}
+  inside: {kind: program, not: {has: {kind: export_statement}}}
   any:
     - {kind: expression_statement, has: {any: [{kind: call_expression}, {kind: await_expression}]}}
     - kind: for_statement

@@ -159,6 +159,8 @@ rule:
     - {kind: identifier, regex: '^(_getframe|currentframe|f_locals)$'}
 ---
 id: looks-up-names
+metadata:  # How another file does so, with the module's name for the braces.
+  from-outside: ['getattr({},', 'getmembers({},', 'getmembers({})', 'vars({})', 'dir({})', '{}.__dict__']
 rule:
   any:
     - {kind: call, has: {field: function, regex: '^(globals|eval|exec)$'}}

@@ -77,6 +77,7 @@ rule:
     # A function may be there only to be compiled, as a check of its types.
     - kind: function_item
       has: {field: name, not: {regex: '^_|assert|check|ensure'}}
+      not: {has: {field: body, regex: '^\{\}$'}}
   not:
     any:
       - has: {kind: function_modifiers, regex: extern}

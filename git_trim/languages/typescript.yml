@@ -28,6 +28,7 @@ rule:
     # A framework or a base class may call a private method by its name.
     - kind: method_definition
       regex: '^private\b'
+      has: {field: name, not: {regex: '^(to[A-Z]\w*|valueOf|then)$'}}  # The language calls these.
       not: {inside: {inside: {has: {any: [{kind: class_heritage}, {kind: decorator}]}}}}
     - matches: declaration-of-one
       has:

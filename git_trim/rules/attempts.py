@@ -14,8 +14,9 @@ from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
+from git_trim.rules.comments import comment_above, trailing_comment
 from git_trim.rules.facts import Facts, lines_in
-from git_trim.rules.messages import count_purposes, speaks_of, states_a_purpose
+from git_trim.rules.messages import ISSUE, count_purposes, speaks_of, states_a_purpose
 from git_trim.rules.patterns import find_matches
 from git_trim.rules.rule import Hit, Rule
 
@@ -86,6 +87,8 @@ def _computing_pieces(facts: Facts, pieces: Sequence[Piece]) -> Iterator[Piece]:
         if not piece.added_code or _loses_a_guard(piece):
             continue
         outermost = (piece, *piece.enclosing)[-1]
+        if _cites_a_source(piece) or _cites_a_source(outermost):
+            continue
         statement = file.new.owners.get((outermost.added_code or piece.added_code)[0])
         if statement is None:
             continue
@@ -93,6 +96,14 @@ def _computing_pieces(facts: Facts, pieces: Sequence[Piece]) -> Iterator[Piece]:
             answers[statement] = _only_computes(facts, file, statement, guarding)
         if answers[statement]:
             yield piece
+
+
+def _cites_a_source(piece: Piece) -> bool:
+    """A ticket or a link in its comment states a purpose, though the commit does not."""
+    if not piece.added_code:
+        return False
+    comment = comment_above(piece) + trailing_comment(piece)
+    return bool(ISSUE.search(comment)) or "://" in comment
 
 
 def _only_computes(facts: Facts, file: CutFile, statement: Statement, guarding: set[str]) -> bool:

@@ -26,9 +26,14 @@ _ONLY_A_MARK = re.compile(
     rf"((?i:({_TEMPORARY}|todo|fixme|xxx)\W+({_REMOVAL})|(remove|delete) ?me|temp\w* debug\w*)|"
     r"DEBUG|TEMP|TEMPORARY|TMP|WIP|DO NOT (COMMIT|MERGE))\W*"
 )
+# "Temporary: why?" is a mark, and "Temporary password: shown once" is not.
 _OPENS_WITH_A_MARK = re.compile(
-    rf"(DEBUG|DEBUGGING|TEMP|TEMPORARY|TMP|WIP)\b|"
-    rf"(?i:({_TEMPORARY})( \w+)? ?(:|- )|({_TEMPORARY})$)"
+    rf"(?i)({_TEMPORARY})( (prints?|output|log\w*|code|check|hack|info))?( ?(:|- |,|\()|$)"
+)
+# Such as `noqa`, `eslint-disable-line`, `//export name` and `go:linkname`.
+_FOR_A_TOOL = re.compile(
+    r"(?i)noqa|lint|pragma|unused|\w-(disable|ignore|expect)|(disable|ignore)[=\[]|: ?ignore|"
+    r"^\W*\w+:\w|^\s*//\w"
 )
 # What is to stay until something happens is meant to be merged.
 _HAS_A_TERM = re.compile(r"(?i)\b(until|till|once|for now|pending|workaround)\b|#\d|://")
@@ -79,6 +84,12 @@ def comment_above(piece: Piece) -> str:
     while start - 1 in file.new.comments and start - 1 in file.adders:
         start -= 1
     return file.new.source(range(start, end))
+
+
+def is_explained_to_a_tool(piece: Piece) -> bool:
+    """Whoever silences a linter about a line means to keep it."""
+    comments = (*comment_above(piece).splitlines(), trailing_comment(piece))
+    return any(_FOR_A_TOOL.search(one) and not is_marked_as_temporary(one) for one in comments)
 
 
 def _new_comments(facts: Facts) -> Iterator[tuple[Piece, Outline, range]]:

@@ -28,6 +28,9 @@ _SPEAKS_OF_FORMATTING = re.compile(
     r"commas?\b|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
 )
 _FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome|editorconfig|eol=")
+_FORMATTERS_FILE = re.compile(
+    r"\.?(pre-commit-config|prettier|clang-format|rustfmt|ruff|biome)[^/]*$"
+)
 _MOST_PARSES = 12  # For one file. Each takes as long as the file is.
 
 
@@ -85,11 +88,16 @@ def _relaid(facts: Facts, file: CutFile) -> list[Hit]:
     others = [piece for piece in pieces if piece not in relaid]
     is_all = not others and all(piece.kind is not Kind.RENAME for piece in file.pieces)
     if is_all and pieces and _Meaning(file).is_the_same_without(relaid):
-        return [Hit(pieces, "Changes only the layout of this file.", is_inert=True)]
+        doubt = "But the project's formatter may call for it." if _has_a_formatter(facts) else ""
+        return [Hit(pieces, "Changes only the layout of this file.", doubt, is_inert=True)]
     groups = [group for group in groups if not _only_aligns(group)]
     doubt = "But the file has other changes, which may call for it."
     verified = _Meaning(file).verified(groups)
     return [Hit(group, "Changes only the layout.", doubt) for group in verified]
+
+
+def _has_a_formatter(facts: Facts) -> bool:
+    return any(map(_FORMATTERS_FILE.match, facts.mentions.base_paths))
 
 
 def _only_aligns(group: Sequence[Piece]) -> bool:

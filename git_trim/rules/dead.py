@@ -169,6 +169,8 @@ def _doubt(facts: Facts, definition: Definition) -> str:
     is_shared = definition.reach is Reach.IMPORTERS
     if is_shared and not definition.users and _passes_names_on(definition.file):
         return "But others may import it from here."
+    if definition.reach is Reach.PROJECT and _is_searched_from_outside(facts, definition.file):
+        return "But another file looks names up in this one."
     return (
         doubt_about(definition.pieces, _MAY_TAKE, facts)
         or lookup_doubt(facts, definition)
@@ -176,10 +178,19 @@ def _doubt(facts: Facts, definition: Definition) -> str:
     )
 
 
-def _passes_names_on(file: CutFile) -> bool:
-    """A package's own file does, and so may one that has no function."""
+def _is_searched_from_outside(facts: Facts, file: CutFile) -> bool:
     assert file.new
-    return _stands_for_its_folder(file) or not any(file.new.scopes.functions)
+    language = file.new.language
+    metadata = patterns_of(language.name).get("looks-up-names", {}).get("metadata", {})
+    module = language.module_name(file.change.path)
+    calls = [call.format(module) for call in metadata.get("from-outside", ())]
+    return any(facts.mentions.lines_with(calls))
+
+
+def _passes_names_on(file: CutFile) -> bool:
+    """A package's own file does, and so may one that has no function or class."""
+    assert file.new
+    return _stands_for_its_folder(file) or not any(file.new.scopes.titles)
 
 
 def _stands_for_its_folder(file: CutFile) -> bool:
@@ -206,24 +217,31 @@ def _unnamed_elsewhere(facts: Facts, unused: list[Definition]) -> list[Definitio
 def _named_in_other_files(facts: Facts, definitions: list[Definition]) -> Iterator[Definition]:
     names = {definition.names[0] for definition in definitions}
     starts = {quote + start for name in names for start in _starts(name) for quote in "'\"`"}
+    starts |= {end + quote for name in names for end in _ends(name) for quote in "'\"`"}
     paths_by_word: dict[str, set[str]] = {}
     built = set()
     for path, line in facts.mentions.lines_with(names | starts):
         for word in names.intersection(WORD.findall(line)):
             paths_by_word.setdefault(word, set()).add(path)
         built.update(re.findall(r"['\"`](\w+_)(?=['\"%{$])", line))
+        built.update(re.findall(r"(?:}|%s|\+ ?['\"])(_\w+)(?=['\"`])", line))
     for definition in definitions:
         name, path = definition.names[0], definition.file.change.path
         others = paths_by_word.get(name, set()) - {path}
         if definition.reach is Reach.FOLDER:
             others = {one for one in others if posixpath.dirname(one) == posixpath.dirname(path)}
-        if others or not built.isdisjoint(_starts(name)):
+        if others or not built.isdisjoint([*_starts(name), *_ends(name)]):
             yield definition
 
 
 def _starts(name: str) -> list[str]:
     """`_on_` for `_on_stop`: what a dispatcher that builds the name would hold as a string."""
     return [name[: match.end()] for match in re.finditer(r"(?<=[^_]{2})_(?=.)", name)]
+
+
+def _ends(name: str) -> list[str]:
+    """The same for `_action` in `_stop_action`."""
+    return [name[match.start() :] for match in re.finditer(r"(?<=[^_])_(?=[^_]{2})", name)]
 
 
 def _imported_from_here(facts: Facts, imports: list[Definition]) -> Iterator[Definition]:

@@ -14,6 +14,7 @@ from git_trim.change.model import CutFile, Piece
 from git_trim.result import Reason, Strength
 from git_trim.rules.comments import (
     comment_above,
+    is_explained_to_a_tool,
     is_marked_as_temporary,
     says_it_will_go,
     trailing_comment,
@@ -24,11 +25,13 @@ from git_trim.rules.output import FileOutput, Output
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 # A mark opens the text, and is not the subject of a sentence, as in "DEBUG mode is on".
+# Nor is it an option such as `--debug`, or markup for another program to read.
 _AS_A_SUBJECT = (
     r" ?=(?!=)|   | (?i:is|was|must|should|has|mode|flag|level|build|on|off|enabled|disabled|"
     r"log(s|ging)?|output|option|settings?)\b"
 )
 _MARK = re.compile(
+    r"(?!\W*(--|::)[a-z]|\s*<!--)"
     rf"[^\w(]*((TE?MP )?(DEBUG|DBG)\b(?!{_AS_A_SUBJECT})|XXX\b(?!-)|HERE\b:?( |$)(?![A-Z]{2})|"
     r"(?i:(debug|dbg) ?[:\]]|remove ?me\b|(got|reached|made it|i am|in) here\b|"
     r"here[ #]*\d*[ !.]*$))"
@@ -37,6 +40,7 @@ _SPEAKS_OF_OUTPUT = re.compile(
     r"(?i)\b(print|output|show|display|report|warn|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
     r"diagnos|verbos|progress|dump|echo|breakpoint|debugger|pdb)"
 )
+_ANNOUNCES_OUTPUT = re.compile(r"(?i)debug|breakpoint|diagnos|\btrac(e|ing)\b|verbos|std(err|out)")
 _LABEL = re.compile(r"[:=>] *$|^\W*(?i:enter|leav|call|in |at |inside|reached|got |before|after)")
 _INSPECTS = re.compile(
     r"\b(repr|type|locals|vars|inspect|trace|print_stack)\(|typeof |!r}|__LINE__"
@@ -125,15 +129,29 @@ def _doubt(facts: Facts, source: FileOutput, output: Output) -> str:
         return "But it may be meant as a warning."
     if output.acts:
         return "But its arguments may have an effect."
-    if source.is_in_a_logger(output):
+    if is_explained_to_a_tool(output.pieces[0]):
+        return "But a comment tells a linter to allow it."
+    if source.is_in_a_logger(output) or source.is_all_that_its_function_does(output):
         return "But its function may be there to print."
+    if _may_be_a_label(source, output):
+        return "But the word may be the name of a setting or a command."
     if output.kind != "breakpoint" and (_has_a_mark(source.old_texts) or source.names_levels):
         return "But the file has such output by design."
     for message in filter(states_a_purpose, facts.messages_of(output.pieces[0])):
-        subject, _, body = message.partition("\n")
-        if _SPEAKS_OF_OUTPUT.search(subject) or re.search(r"(?i)debug|breakpoint", subject + body):
+        subject = message.partition("\n")[0]
+        if _SPEAKS_OF_OUTPUT.search(subject) or _ANNOUNCES_OUTPUT.search(message):
             return "But its commit's message speaks of such output."
     return ""
+
+
+def _may_be_a_label(source: FileOutput, output: Output) -> bool:
+    """As in a page of help, or in `print("Debug:", settings.debug)`."""
+    if not _has_a_mark(output.texts[:1]):
+        return False
+    arguments = output.code.partition("(")[2]
+    if re.search(r"(?i)\bdebug\b", arguments):
+        return True
+    return source.is_in_code_for_output(output) and bool(re.match(r"\s*[dD]ebug:", output.texts[0]))
 
 
 def _looks_stray(facts: Facts, source: FileOutput, output: Output) -> bool:

@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING
 from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD
 from git_trim.languages.nodes import line_range
-from git_trim.rules.comments import comment_above, trailing_comment
+from git_trim.rules.comments import (
+    comment_above,
+    is_explained_to_a_tool,
+    is_marked_as_temporary,
+    trailing_comment,
+)
 from git_trim.rules.facts import Facts, lines_in
 from git_trim.rules.messages import speaks_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-# Such as `noqa`, `eslint-disable-line`, `//export name` and `go:linkname`.
-_FOR_A_TOOL = re.compile(
-    r"(?i)noqa|lint|pragma|unused|\w-(disable|ignore)|(disable|ignore)[=\[]|: ?ignore|"
-    r"^\W*\w+:\w|^\s*//\w"
-)
+_NAMES_A_USER = re.compile(r"(?i)\b((called|used|invoked|read) (by|from|via)|kept|do not remove)\b")
 _GROUNDWORK = re.compile(
     r"(?i)\b(helper|routine|utilit|ground|stub|placeholder|scaffold|prepar|prerequisite|follow-?up|"
     r"upcoming|future|later|not yet|next (commit|patch|change|step|pr)|will (be )?(use|need|call))"
@@ -64,7 +65,7 @@ def new_definitions(facts: Facts, file: CutFile) -> Iterator[Definition]:
     for reach in (Reach.FUNCTION, Reach.FILE, Reach.FOLDER, Reach.PROJECT):
         for node in facts.matches(file, reach.value):
             pieces = facts.new_statement(file, node)
-            if not pieces or _is_explained_to_a_tool(pieces[0]):
+            if not pieces or is_explained_to_a_tool(pieces[0]):
                 continue
             name = node["NAME"].text()
             scope = range(len(file.new.text))
@@ -95,11 +96,6 @@ def _new_upkeep(facts: Facts, file: CutFile) -> dict[str, list[int]]:
     return lines
 
 
-def _is_explained_to_a_tool(piece: Piece) -> bool:
-    comments = (*comment_above(piece).splitlines(), trailing_comment(piece))
-    return any(map(_FOR_A_TOOL.search, comments))
-
-
 def new_imports(facts: Facts, file: CutFile) -> Iterator[Definition]:
     """One for each piece that adds names to the imports, and does nothing else."""
     assert file.new
@@ -113,7 +109,7 @@ def new_imports(facts: Facts, file: CutFile) -> Iterator[Definition]:
     for node in statements:
         for piece in facts.pieces_at(file, line_range(node)):
             names = _added_names(facts, piece, node)
-            if not names or trailing_comment(piece) or _is_explained_to_a_tool(piece):
+            if not names or trailing_comment(piece) or is_explained_to_a_tool(piece):
                 continue
             reach = Reach.IMPORTERS if facts.is_a("shared-import", file, node) else Reach.FILE
             scope = range(len(file.new.text))
@@ -144,7 +140,9 @@ def _added_names(facts: Facts, piece: Piece, node: SgNode) -> list[str]:
 
 
 def authors_doubt(facts: Facts, definition: Definition) -> str:
-    """Whether the message of its commit may be describing it."""
+    """Whether a comment, or the message of its commit, may be saying why it is there."""
+    if _has_a_reason(definition):
+        return "But its comment may say why it is there."
     purpose = facts.purpose_of(definition.pieces[0])
     names = definition.names
     if definition.is_import:
@@ -157,6 +155,17 @@ def authors_doubt(facts: Facts, definition: Definition) -> str:
         is_described = speaks_of(purpose, names) or bool(_GROUNDWORK.search(purpose))
         is_described = is_described or facts.may_be_a_purpose(definition.pieces[0])
     return "But its commit's message may describe it." if is_described else ""
+
+
+def _has_a_reason(definition: Definition) -> bool:
+    """A function's comment mostly says what it does, and a single line's what it is for."""
+    piece = definition.pieces[0]
+    comment = comment_above(piece) + trailing_comment(piece)
+    if definition.users or is_marked_as_temporary(comment):
+        return False
+    if len(line_range(definition.node)) == 1:
+        return bool(comment)
+    return bool(_NAMES_A_USER.search(comment + definition.node.text()))
 
 
 def lookup_doubt(facts: Facts, definition: Definition) -> str:

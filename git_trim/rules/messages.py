@@ -22,7 +22,7 @@ _SAYS_NOTHING = """
 _FILLER = frozenset(_SAYS_NOTHING.split())
 _TRAILER = re.compile(r"(?im)^([a-z]+(-[a-z]+)*-(by|id|checkpoint)): .*$|^.*generated with .*$")
 _KIND = re.compile(r"(?i)^(fix|chore|feat|wip|test)(\(.*?\))?!?: *")
-_ISSUE = re.compile(r"#\d|\b[A-Z]{2,}-\d")
+ISSUE = re.compile(r"#\d|\b[A-Z]{2,}-\d")
 # "Try the mirror when the host is down" is about the program, and "Try a mirror" about its author.
 _TRIAL = re.compile(
     r"(?i)(try|trying|attempt|experiment|maybe|guess|see (if|whether))\b"
@@ -30,14 +30,15 @@ _TRIAL = re.compile(
 )
 _DEBUGGING = re.compile(
     r"(?i)(debug(ging)?(:|$| the\b| why\b| fail| test)|debug\(|investigat|see (what|why)|"
-    r"(add )?(some |more |temp(orary)? )*(debug(ging)?|temp(orary)?) (print|output|statement))"
+    r"(add )?(some |more |temp(orary)? )*(debug(ging)?|temp(orary)?) (print|statement|output$))"
 )
 _REPRODUCTION = re.compile(
     r"(?i)((add|write|create) (an? |the )?(\w+ )?)?(repro\b|reproduc(tion|er)( script| for|$)|"
-    r"(scratch|debug|temporary|throw-?away) (script|file)s?\b)|"
+    r"(scratch|debug|temporary|throw-?away) (script|file)s?( to (repro|verif|check)|$))|"
     r"reproduce (the )?(bug|issue|failure|crash|problem)"
 )
 _SECOND_CLAUSE = re.compile(r"[;,+&] | and ")
+_AN_ASIDE = re.compile(r"(?i)\b(?:also|while (?:here|there|at it)|in addition)\b[^.]*")
 _NOT_ABOUT_CODE = re.compile(r"(?i)\b(tests?|docs|readme|changelog)\b")
 _WORDS_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STEM_LENGTH = 4
@@ -48,7 +49,7 @@ def states_a_purpose(message: str) -> bool:
     text = _TRAILER.sub("", message)
     if _opens_with(_TRIAL, message) or _opens_with(_REPRODUCTION, message) or is_debugging(message):
         return False
-    if _ISSUE.search(text):
+    if ISSUE.search(text):
         return True
     return not _FILLER.issuperset(re.findall(r"[^\W\d_]+", text.lower()))
 
@@ -60,8 +61,10 @@ def is_debugging(message: str) -> bool:
 
 @cache
 def count_purposes(message: str) -> int:
-    """The clauses of its subject, less those about tests and docs."""
-    clauses = _SECOND_CLAUSE.split(_KIND.sub("", message.partition("\n")[0]))
+    """The clauses of its subject, and its body's "Also ...", less those about tests and docs."""
+    subject, _, body = message.partition("\n")
+    clauses = _SECOND_CLAUSE.split(_KIND.sub("", subject))
+    clauses += _AN_ASIDE.findall(body)
     clauses = [clause.strip() for clause in clauses if not _NOT_ABOUT_CODE.search(clause)]
     return len(list(filter(states_a_purpose, clauses)))
 

@@ -27,6 +27,7 @@ _OPTION = re.compile(
     r"(?i)(?<![a-z])(log(s|ging|ger)?|env(iron)?|getenv|flags?|opt(ion)?s|argv|config|settings|"
     r"enabled|level|severity|feature|dev|ifn?def)(?![a-z])"
 )
+_TESTS_A_FLAG = re.compile(r"(if|unless)[ (]+[$@]?\w+((\.|->)\w+)*[ ):{]*")
 _FOR_OUTPUT = re.compile(
     r"(?i)print|show|display|report|dump|usage|help|^main$|render|echo|output|emit|warn|cmd|"
     r"command|greet|notify|banner|summar|progress|describe|inspect|prompt"
@@ -44,6 +45,14 @@ class Output:
     lines: range
     texts: list[str]  # The fixed parts of its strings, less escapes and placeholders.
     acts: bool  # Whether working out its arguments may have an effect.
+
+    @property
+    def code(self) -> str:
+        """The call, less its texts."""
+        code = self.node.text()
+        for text in self.texts:
+            code = code.replace(text, " ", 1)
+        return code
 
     @property
     def prints(self) -> tuple[str, ...]:
@@ -125,15 +134,27 @@ class FileOutput:
                 condition = self._code_of(start)
                 if _SWITCH.search(condition) or _OPTION.search(condition):
                     return True
+                if start in self._file.adders and _TESTS_A_FLAG.fullmatch(condition):
+                    return True
         return False
+
+    def is_all_that_its_function_does(self, output: Output) -> bool:
+        """Whether the function is new, and has no result and no other effect."""
+        function = self.function_of(output)
+        if function is None or not self._is_new(function):
+            return False
+        work = [
+            *lines_in(self._facts.lines_of(self._file, "result"), function),
+            *lines_in(self._facts.lines_of(self._file, "effect"), function),
+        ]
+        return self._lines_of_output.issuperset(work)
 
     def function_of(self, output: Output) -> range | None:
         return self._outline.scopes.functions[output.lines.start]
 
     def is_old_and_returns(self, function: range) -> bool:
         """Whether the base had the function, and it is there for the value that it returns."""
-        header = self._file.adders.get(function.start)
-        if header and header.inserted:
+        if self._is_new(function):
             return False
         return bool(lines_in(self._facts.lines_of(self._file, "result"), function))
 
@@ -144,13 +165,19 @@ class FileOutput:
     def only_dumps_values(self, output: Output) -> bool:
         """Whether each word that it prints is only the label of a value, or the function's name."""
         words = {word for text in output.texts for word in WORD.findall(text)}
-        code = output.node.text()
-        for text in output.texts:
-            code = code.replace(text, " ", 1)
+        code = output.code
         labels = {*WORD.findall(code), *self._outline.scopes.scopes[output.lines.start]}
         has_values = WORD.search(code.partition("(")[2] or code.partition(" ")[2])
         is_plain = all(map(_LABELS.fullmatch, output.texts))
         return bool(has_values) and is_plain and words - {"in", "got", "is"} <= labels
+
+    def _is_new(self, function: range) -> bool:
+        header = self._file.adders.get(function.start)
+        return bool(header and header.inserted)
+
+    @cached_property
+    def _lines_of_output(self) -> set[int]:
+        return {line for node in self._calls for line in line_range(node)}
 
     @cached_property
     def _calls(self) -> list[SgNode]:
@@ -192,12 +219,11 @@ class FileOutput:
     @cached_property
     def _switch_lines(self) -> list[int]:
         """The lines, other than those of output, whose code has a name such as `verbose`."""
-        of_output = {line for node in self._calls for line in line_range(node)}
         names = self._outline.names
         lines = {binding.line for binding in names.bindings if _SWITCH.search(binding.name)}
         for name in filter(_SWITCH.search, names.uses):
             lines.update(use.line for use in names.uses[name])
-        return sorted(lines - of_output)
+        return sorted(lines - self._lines_of_output)
 
     def _code_of(self, line: int) -> str:
         """The line, less a comment at its end."""

@@ -57,7 +57,17 @@ def _refers(source: str, line: str, target: str) -> bool:
     not_in_a_folder = "" if "/" in target else r"(?<!\w/)"
     if re.search(rf"{not_in_a_folder}(?<![\w-])({name}|{stem}\.o|{stem}:\w+)(?![\w-])", line):
         return True
-    return language_of(target) is not None and _loads(line, target)
+    return language_of(target) is not None and (_loads(line, target) or _spells(line, target))
+
+
+def _spells(line: str, target: str) -> bool:
+    """As a module, with no keyword before it: in a setting, behind an alias or in a long import."""
+    stem = re.escape(_stem(target))
+    folder = re.escape(posixpath.basename(posixpath.dirname(target)))
+    forms = [rf"""['"]{stem}['"]"""] if re.search(r"[-_]", _stem(target)) else []
+    if folder:
+        forms += [rf"(\b{folder}[./]|[@~#]/){stem}(?![\w(-])", rf"^\s+{stem},\s*(#|$)"]
+    return any(re.search(form, line) for form in forms)
 
 
 def _loads(line: str, target: str) -> bool:

@@ -53,6 +53,10 @@ _A_KIND_OF_FILE = re.compile(
     r"bench|harness|fixture|smoke|log\b)"
 )
 _ADDS = re.compile(r"(?i)\b(add|introduc|provid|ship|creat|includ|let|allow|offer|new)")
+_OWN_MARK = re.compile(
+    rb"(?i)\W+((throw-?away|scratch|temporary debug\w*) script\b|"
+    rb"([\w -]+[,.:;-] )?(do not (commit|merge)|(delete|remove) (me )?before (merg|commit)\w*)\W*$)"
+)
 _TAKES_OPTIONS = re.compile(rb"(?i)argparse|getopt|usage:|\bclick\b|typer|yargs|commander|\bclap\b")
 
 
@@ -112,6 +116,14 @@ class _Project:
     def keeps_tests_below_the_top(self) -> bool:
         at_the_top = [path for path in self._tests if "/" not in path]
         return self.has_tests() and all(path.startswith("conftest") for path in at_the_top)
+
+    def keeps_others_like(self, path: str) -> bool:
+        """Whether its folder, below the top, had a file whose name starts with the same word."""
+        folder, word = posixpath.dirname(path), roles.name_words(path)[0]
+        start = f"{folder}/{word}"
+        return bool(folder) and any(
+            old.startswith(start) for old in self._facts.mentions.base_paths
+        )
 
     @cached_property
     def run_by_the_agent(self) -> set[str]:
@@ -213,6 +225,8 @@ def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | 
     is_vague = _VAGUE_WORDS.issuperset(words)
     if is_at_the_top and _edits_the_change(facts, file) and _is_an_aside(facts, project, file):
         return _Verdict("A script that made one of the branch's edits.")
+    if _calls_itself_throw_away(file.change):
+        return _Verdict("A script that calls itself throw-away.")
     ends_like_a_check = is_vague and any(word in roles.SCRATCH_NAMES for word in words)
     if not roles.is_scratch_name(path) and not (ends_like_a_check and is_at_the_top):
         return None
@@ -224,6 +238,8 @@ def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | 
         return None  # It is all the tests that the project has.
     if not _is_a_script(file.change):
         return _Verdict(why, "But it may be a module.") if is_at_the_top else None
+    if project.keeps_others_like(path):
+        return _Verdict(why, "But the project keeps others like it.")
     if _is_throw_away_name(path) and (is_at_the_top or (is_vague and not _is_with_programs(path))):
         return _Verdict(why)
     if _is_an_aside(facts, project, file):
@@ -231,6 +247,11 @@ def _judge_script(facts: Facts, project: _Project, file: CutFile) -> _Verdict | 
     if is_at_the_top or _is_throw_away_name(path):
         return _Verdict(why, "But it may be meant to stay.")
     return None
+
+
+def _calls_itself_throw_away(change: FileChange) -> bool:
+    header = [line[:200] for line in change.new_lines[:3]]
+    return any(map(_OWN_MARK.match, header)) and _is_a_script(change)
 
 
 def _is_with_programs(path: str) -> bool:
@@ -282,9 +303,11 @@ def _may_be_described(facts: Facts, project: _Project, file: CutFile) -> bool:
     path = file.change.path
     words = roles.name_words(path)
     purpose = "\n".join(dict.fromkeys(map(facts.purpose_of, file.pieces)))
-    if not purpose or _BACKUP.search(path) or words[:1] in (["repro"], ["scratch"]):
-        return False  # To name such a file is not to say that it should stay.
-    if posixpath.basename(path).lower() in purpose.lower():
+    name = posixpath.basename(path).lower()
+    if not purpose or _BACKUP.search(path) or words[:1] == ["repro"] or words == ["scratch"]:
+        # A message's body may name such a file only to say how the work was checked.
+        return name in purpose.partition("\n")[0].lower()
+    if name in purpose.lower():
         return True
     if {"issue", "bug"}.isdisjoint(words):
         if not project.has_other_work or facts.may_be_a_purpose(file.pieces[0]):

@@ -24,6 +24,11 @@ def test_no_purpose(message):
         *("Require admin rights", "wip: close the file", "Fix #42", "Исправить вход"),
         *("Try the mirror when the host is down", "Debug mode for operators", "Update auth.py"),
         *("fix\n\nThe lock was taken twice.", "Add a repro script and close the socket"),
+        *(
+            "Add temporary file cleanup",
+            "Add a debug script for support",
+            "Add debug output to sync",
+        ),
     ],
 )
 def test_a_purpose(message):
@@ -59,6 +64,7 @@ def test_code_that_only_computes_may_be_sure(repo, lines):
         "-    g(a)\n+    with GATE:\n+        g(a)",
         "+    a.shutdown()",
         "+    a = escape(a)",
+        "+    # The law asks for it: FIN-12.\n+    a = abs(a)",
         "-    a = 'hunter2-not-real'\n+    a = load()",
         "-    g(a)",
         "+    a = g(a)\n.def g(a):\n.    assert a",

@@ -356,6 +356,58 @@ DELIBERATE = {
         "tests/test_a.py",
         "+from helpers import database\n.def test_a():\n.    pass",
     ),
+    "a label that opens with temporary": (
+        "m.py",
+        ".def f(a):\n+    # Temporary password: shown once\n+    print(a)\n.    g(a)",
+    ),
+    "a sentence about debug builds": (
+        "m.py",
+        ".def f(a):\n+    # DEBUG builds are slow\n+    print(a)\n.    g(a)",
+    ),
+    "a command in a page of help": (
+        "m.py",
+        ".def usage():\n.    print('run: go')\n+    print('debug: step')",
+    ),
+    "a command for another program": (
+        "m.py",
+        ".def f(a):\n+    print('::debug::begun')\n.    g(a)",
+    ),
+    "the value of a setting": ("m.py", ".def f(a):\n+    print(f'DEBUG: {a.debug}')\n.    g(a)"),
+    "a breakpoint behind a flag of any name": (
+        "m.js",
+        ".function f(a) {\n+  if (a.halt) {\n+    debugger;\n+  }\n.  g(a);\n.}",
+    ),
+    "a new function that only prints": (
+        "m.py",
+        ".ON = 1\n+def note(m):\n+    if not ON:\n+        return\n+    print('DEBUG:', m)",
+    ),
+    "a print that a linter is told to allow": (
+        "m.py",
+        ".def f(a):\n+    print('DEBUG', a)  # noqa: T201\n.    g(a)",
+    ),
+    "a variable with a reason": (
+        "m.py",
+        ".def f(a):\n+    # Outlives the call.\n+    held = a\n.    a = g()",
+    ),
+    "an import with a reason": (
+        "m.py",
+        "+# The sandbox forbids it later.\n+import csv\n.def f():\n.    pass",
+    ),
+    "a function that names its caller": (
+        "m.c",
+        ".int a;\n+/* Called from gdb. */\n+static int peek(void) {\n+  return a;\n+}",
+    ),
+    "an expected type error": (
+        "m.ts",
+        ".export {};\n+// @ts-expect-error\n+const bad: number = 'x';",
+    ),
+    "a method that the language calls": (
+        "m.ts",
+        ".class A {\n+  private toJSON() {\n+    return 1;\n+  }\n.}",
+    ),
+    "a constant that must fit its type": ("m.go", ".package m\n+const fits uint8 = Most"),
+    "an empty function that checks a trait": ("m.rs", ".fn a() {}\n+fn takes(_: &dyn Store) {}"),
+    "a register's reading": ("m.c", ".int f(void) {\n+  int cleared = STATUS;\n.  return 0;\n.}"),
 }
 
 
@@ -363,3 +415,19 @@ DELIBERATE = {
 def test_no_rule_is_sure(repo, name):
     path, text = DELIBERATE[name]
     assert findings_in(repo, {path: text}, SIGNED)["sure"] == []
+
+
+@pytest.mark.parametrize("lookup", ["getattr(jobs, '_' + a)", "getattr(b, f'_{a}_action')"])
+def test_another_file_may_build_a_private_name(repo, lookup):
+    files = {"jobs.py": ".x = 1\n+def _stop_action():\n+    pass", "run.py": f".{lookup}"}
+    assert findings_in(repo, files, SIGNED)["sure"] == []
+
+
+def test_a_messages_body_may_announce_output(repo):
+    files = {"m.py": ".def f(a):\n+    print('DEBUG', a)\n-    g(a)\n+    h(a)"}
+    assert findings_in(repo, files, "Use h\n\nSupport asked for diagnostics.")["sure"] == []
+
+
+def test_a_projects_formatter_may_call_for_new_layout(repo):
+    files = {"m.py": "-x=1\n+x = 1", "n.py": "-y = 1\n+y = 2", ".pre-commit-config.yaml": ".repos:"}
+    assert findings_in(repo, files, SIGNED)["sure"] == []

@@ -50,6 +50,45 @@ def test_unless_other_work_serves_each_purpose(repo, message):
     assert judged(repo, new, message)["debug.sh"] == "sure"
 
 
+@pytest.mark.parametrize(
+    ("path", "reference"),
+    [
+        ("pkg/debug.py", 'APPS = ["pkg.debug"]'),
+        ("pkg/debug.py", "from pkg import (\n    debug,\n)"),
+        ("pkg/debug.py", 'load("@/debug")'),
+        ("debug_hooks.py", 'PLUGINS = ["debug_hooks"]'),
+    ],
+)
+def test_a_module_may_be_named_with_no_keyword(repo, path, reference):
+    found = judged(repo, {path: SCRIPT, "app.py": f"{reference}\n"})
+    assert found[path] is None
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "message"),
+    [
+        ("debug.js", "export const on = 1;\ninstall(on);\n", "wip"),
+        ("debug_test.go", "package a\n\nfunc TestOn(t *testing.T) {}\n", "wip"),
+        ("old/issue_2.py", SCRIPT, "wip"),
+        ("calc.py.orig", CALC, "Double the rate, keeping calc.py.orig"),
+        ("scratch_image.sh", "docker build .\n", "Double the rate in the scratch image"),
+        ("debug_jobs.sh", "jobs\n", "Double the rate\n\nAlso let support see what is stuck."),
+    ],
+)
+def test_a_throw_away_name_is_not_enough(repo, path, text, message):
+    project = {**PROJECT, "old/issue_1.py": SCRIPT}
+    assert judged(repo, {path: text}, message, project) == {path: "suggested"}
+
+
+def test_a_script_may_call_itself_throw_away(repo):
+    new = {
+        "poke.py": f"# Throwaway script\n{SCRIPT}",
+        "peek.py": f"# For me only: do not commit.\n{SCRIPT}",
+        "keys.py": f"# Do not commit your own keys.\n{SCRIPT}",
+    }
+    assert judged(repo, new) == {"poke.py": "sure", "peek.py": "sure", "keys.py": None}
+
+
 def test_programs_modules_and_data_are_not_scratch(repo):
     paths = "scripts/check_links.py deploy.sh pkg/__main__.py pkg/check_sum.py data/table.json fix.patch"
     new = dict.fromkeys([*paths.split(), "issue_tracker/models.py", "pool_backup.py"], SCRIPT)
