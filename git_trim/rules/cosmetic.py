@@ -23,7 +23,7 @@ from git_trim.rules.rule import Example, Hit, Rule, Twin
 
 _LAYOUT = re.compile(r"""[\s'",;()\\]+""")
 _SPEAKS_OF_FORMATTING = re.compile(
-    r"(?i)format|fmt\b|\bstyl|lint|prettier|\bblack\b|\bruff\b|biome|clippy|rubocop|pep ?8|flake8|"
+    r"(?i)format|fmt\b|styl|lint|prettier|\bblack\b|\bruff\b|biome|clippy|rubocop|pep ?8|flake8|"
     r"pre-commit|white ?space|indent|\balign|\bwrap|\bspac(es?|ing)\b|\btabs?\b|quotes|semicolon|"
     r"commas?\b|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
 )
@@ -31,6 +31,8 @@ _FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome
 _FORMATTERS_FILE = re.compile(
     r"\.?(pre-commit-config|prettier|clang-format|rustfmt|ruff|biome)[^/]*$"
 )
+# A commit that lays out more files than this may be about that, in words that we do not know.
+_MOST_STRAY_FILES = 2
 _MOST_PARSES = 12  # For one file. Each takes as long as the file is.
 
 
@@ -44,11 +46,14 @@ def find_layout_changes(facts: Facts) -> Iterator[Hit]:
         return
     said = "\n".join(commit.message for commit in facts.branch.span.commits)
     is_spoken_of = _SPEAKS_OF_FORMATTING.search(said)
+    is_a_sweep = len({piece.file for piece in found}) > _MOST_STRAY_FILES
     for hit in hits:
         messages = dict.fromkeys(one for piece in hit.pieces for one in facts.messages_of(piece))
         if any(map(_SPEAKS_OF_FORMATTING.search, messages)):
             continue
-        if not hit.doubt and (is_spoken_of or facts.may_be_a_purpose(hit.pieces[0])):
+        piece = hit.pieces[0]
+        may_be_meant = facts.may_be_a_purpose(piece) or (is_a_sweep and facts.purpose_of(piece))
+        if not hit.doubt and (is_spoken_of or may_be_meant):
             hit = replace(hit, doubt="But a commit's message may describe it.")
         yield hit
 

@@ -36,6 +36,7 @@ _MARK = re.compile(
     r"(?i:(debug|dbg) ?[:\]]|remove ?me\b|(got|reached|made it|i am|in) here\b|"
     r"here[ #]*\d*[ !.]*$))"
 )
+_FAINT_MARK = re.compile(rf"(?i)(debug|dbg)\b(?!{_AS_A_SUBJECT})")
 _SPEAKS_OF_OUTPUT = re.compile(
     r"(?i)\b(print|output|show|display|report|warn|log(s|g\w+)?\b|tell|announc|emit|trac(e|ing)|"
     r"diagnos|verbos|progress|dump|echo|breakpoint|debugger|pdb)"
@@ -159,6 +160,8 @@ def _looks_stray(facts: Facts, source: FileOutput, output: Output) -> bool:
         return False
     if output.pieces[0] in facts.protected or source.is_behind_a_switch(output):
         return False
+    if output.texts and _FAINT_MARK.match(output.texts[0]):
+        return True
     if _INSPECTS.search(output.node.text()) and not _has_a_sentence(output):
         return True
     if source.is_in_code_for_output(output) or not source.is_in_quiet_code(output):

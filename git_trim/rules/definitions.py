@@ -29,7 +29,7 @@ _GROUNDWORK = re.compile(
     r"upcoming|future|later|not yet|next (commit|patch|change|step|pr)|will (be )?(use|need|call))"
 )
 _SPEAKS_OF_IMPORTS = re.compile(r"(?i)\b(import|includ|header|(re-?)?export|expos)")
-_MAY_ACT = "But working out its value may be the point."
+_MAY_ACT = "But making it, or holding its value, may be the point."
 _MAY_BE_REACHED = "But making it may have an effect, or outside code may call it."
 
 

@@ -12,6 +12,8 @@ from git_trim.git.store import Store
 
 _SPECIAL = re.compile(r"[\\.\[()*+?{|^$]")
 
+_MOST_WORDS = 2000  # In one pattern. Git's memory grows with the square of its length.
+
 
 class Mentions:
     def __init__(self, store: Store, base: str, head: str) -> None:
@@ -52,10 +54,13 @@ class Mentions:
         return record.removeprefix(f"{self._head}:")
 
     def _grep(self, words: Collection[str], *options: str) -> str:
-        if not any(words):
-            return ""
+        words = sorted(filter(None, words))
+        starts = range(0, len(words), _MOST_WORDS)
+        return "".join(self._grep_once(words[n : n + _MOST_WORDS], *options) for n in starts)
+
+    def _grep_once(self, words: Collection[str], *options: str) -> str:
         # Git tries separate patterns one by one, which takes minutes for a thousand names.
-        pattern = "|".join(_SPECIAL.sub(r"\\\g<0>", word) for word in words if word)
+        pattern = "|".join(_SPECIAL.sub(r"\\\g<0>", word) for word in words)
         found = self._store.git.using(LC_ALL="C").attempt(
             *("grep", "-I", "-E", "-z", "--no-color", "--no-recurse-submodules", "--full-name"),
             *(*options, "-f", "-", self._head),

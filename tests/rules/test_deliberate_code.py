@@ -431,3 +431,8 @@ def test_a_messages_body_may_announce_output(repo):
 def test_a_projects_formatter_may_call_for_new_layout(repo):
     files = {"m.py": "-x=1\n+x = 1", "n.py": "-y = 1\n+y = 2", ".pre-commit-config.yaml": ".repos:"}
     assert findings_in(repo, files, SIGNED)["sure"] == []
+
+
+def test_a_commit_that_lays_out_many_files_may_be_about_that(repo):
+    files = {f"{name}.py": "-x=1\n+x = 1" for name in "abc"} | {"n.py": "-y = 1\n+y = 2"}
+    assert findings_in(repo, files, "Run yapf")["sure"] == []

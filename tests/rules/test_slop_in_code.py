@@ -26,6 +26,7 @@ SLOP = {
         !    import pdb; pdb.set_trace()
         !    logger.info("DEBUG: size of %s", path)
         !    print(path)  # TODO: remove
+        ?    print("debug the size")
         !    # Temporary: what is it?
         !    print("The path is", path)
         ?    print("items:", path)
