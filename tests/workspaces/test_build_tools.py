@@ -68,3 +68,10 @@ def test_go(warm_go_cache, repo, drive, monkeypatch):
 def test_java(repo, drive):
     repo.start({"Check.java": JAVA_TEST})
     assert_passes(repo, drive, "java Check.java")
+
+
+@needs("tmux")
+def test_tmux_keeps_its_socket_in_the_private_temporary_folder(repo, drive):
+    repo.start({"calc.py": ""})
+    session = "tmux -L check new-session -d cat"
+    assert_passes(repo, drive, f'{session} && test -S "$TMPDIR"/tmux-*/check')

@@ -94,7 +94,7 @@ class ToolAccess:
 
     def variables(self, given: Mapping[str, str], temporary: Path) -> dict[str, str]:
         variables = {**given, **self._variables}
-        for name in "TMPDIR", "TMP", "TEMP":
+        for name in "TMPDIR", "TMP", "TEMP", "TMUX_TMPDIR":
             variables[name] = str(temporary)
         java_options = given.get("JAVA_TOOL_OPTIONS", "")  # Java pays no heed to TMPDIR.
         variables["JAVA_TOOL_OPTIONS"] = f'-Djava.io.tmpdir="{temporary}" {java_options}'.strip()
