@@ -77,26 +77,27 @@ def _ranges(picks: Iterable[Pick]) -> list[LineRange]:
 
 def _with_choices(branch: Branch, plan: Plan, choices: Choices, review: Sequence[Pick]) -> Plan:
     """The plan, with the review's picks as suggestions, and with the choices first."""
-    sure = sure_pieces(plan.findings)
-    reviewed = [
-        finding
-        for finding in _findings_at(plan, review, Strength.SUGGESTED)
-        if not sure.issuperset(finding.pieces)
-    ]
+    reviewed = _findings_at(plan, review, Strength.SUGGESTED)
     reviewed.sort(key=lambda finding: -finding.rank)
-    findings = [*reviewed, *plan.findings]
+    sure = [finding for finding in plan.findings if finding.strength is Strength.SURE]
+    findings = [*_not_within(reviewed, sure), *plan.findings]
     chosen = _findings_at(plan, choices.picks, Strength.CHOSEN)
     for name in dict.fromkeys(choices.names):
         chosen += _findings_named(branch, plan, findings, name)
     chosen = _without_overlap(chosen)
-    taken = {piece for finding in chosen for piece in finding.pieces}
-    # What is sure still goes if the choice around it is refused.
-    rest = [
+    # What is sure still goes if the choice around it is refused. A suggestion is made only once.
+    ruled = _not_within(plan.findings, [*chosen, *reviewed])
+    return replace(plan, findings=[*chosen, *_not_within(reviewed, [*chosen, *ruled]), *ruled])
+
+
+def _not_within(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """Without the suggestions whose pieces are all in `others`."""
+    taken = {piece for finding in others for piece in finding.pieces}
+    return [
         finding
         for finding in findings
         if finding.strength is Strength.SURE or not taken.issuperset(finding.pieces)
     ]
-    return replace(plan, findings=[*chosen, *rest])
 
 
 def as_choice(finding: Finding) -> Finding:
