@@ -106,6 +106,8 @@ class _TipRun:
         self._request = request
         self._variant = sorted(request.watched.items()) or None
         self._seen: Observations = {}
+        # The last try is the one outside the sandbox, which shows the failure's true cause.
+        self._last_failures: Observations = {}
         self._notes: list[Note] = []
         self._is_flaky = False
 
@@ -178,6 +180,8 @@ class _TipRun:
         again = self._run_alone(self._request.tip, check, command)
         if again.passed:
             self._seen[check] = replace(again, left_files=self._seen[check].left_files)
+        else:
+            self._last_failures[check] = again
         return again.passed
 
     def _explain_failure(self, check: Check) -> None:
@@ -189,7 +193,7 @@ class _TipRun:
             text = f"Left out {check.label}: it fails on the full change."
             self._notes.append(Note("dropped-check", text))
         elif seen.exit_code in _NOT_STARTED or not self._passes_some_other_way(check):
-            raise _failing_tip(self._request, check, seen)
+            raise _failing_tip(self._request, check, self._last_failures.get(check, seen))
 
     def _has_only_old_failures(self, check: Check) -> bool:
         request, seen = self._request, self._seen[check]

@@ -62,9 +62,13 @@ def test_a_test_that_the_sandbox_breaks_is_no_old_failure(passes_outside):
     assert ("sandbox" in kinds(result)) == passes_outside != ("old-failures" in kinds(result))
 
 
-def test_a_tip_that_fails_everywhere_is_an_error():
-    with pytest.raises(TrimError, match="fails on the full change"):
-        Scripted(lambda *_: False, has_sandbox=True).trim(BASE, TIP)
+def test_a_tip_that_fails_everywhere_is_an_error_with_the_cause_from_outside():
+    def script(files, command, environment):
+        return Outcome(Answer.FAIL, "a real bug" if environment.is_outside else "denied", 1)
+
+    with pytest.raises(TrimError, match="fails on the full change") as error:
+        Scripted(script, has_sandbox=True).trim(BASE, TIP)
+    assert error.value.output == "a real bug"
 
 
 def test_a_tip_that_the_map_breaks_is_searched_without_one():
