@@ -27,7 +27,7 @@ _OPTION = re.compile(
     r"(?i)(?<![a-z])(log(s|ging|ger)?|env(iron)?|getenv|flags?|opt(ion)?s|argv|config|settings|"
     r"enabled|level|severity|feature|dev|ifn?def)(?![a-z])"
 )
-_TESTS_A_FLAG = re.compile(r"(if|unless)[ (]+[$@]?\w+((\.|->)\w+)*[ ):{]*")
+_TESTS_A_FLAG = re.compile(r"(if|unless)[ (]+([$@]?\w+((\.|->)\w+)*)[ ):{]*")
 _FOR_OUTPUT = re.compile(
     r"(?i)print|show|display|report|dump|usage|help|^main$|render|echo|output|emit|warn|cmd|"
     r"command|greet|notify|banner|summar|progress|describe|inspect|prompt"
@@ -134,7 +134,9 @@ class FileOutput:
                 condition = self._code_of(start)
                 if _SWITCH.search(condition) or _OPTION.search(condition):
                     return True
-                if start in self._file.adders and _TESTS_A_FLAG.fullmatch(condition):
+                # A new test of a bare name is a flag of any name, unless that is what it prints.
+                flag = _TESTS_A_FLAG.fullmatch(condition)
+                if flag and start in self._file.adders and flag[2] not in output.code:
                     return True
         return False
 

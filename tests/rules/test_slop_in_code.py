@@ -27,6 +27,8 @@ SLOP = {
         !    logger.info("DEBUG: size of %s", path)
         !    print(path)  # TODO: remove
         ?    print("debug the size")
+        !    if path:
+        !        print("DEBUG", path)
         !    # Temporary: what is it?
         !    print("The path is", path)
         ?    print("items:", path)
