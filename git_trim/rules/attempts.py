@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from git_trim.change.model import CutFile, Piece
 from git_trim.languages.base import WORD
+from git_trim.languages.nodes import line_range
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
 from git_trim.rules.comments import comment_above, trailing_comment
@@ -24,7 +25,8 @@ from git_trim.rules.rule import Hit, Rule
 _GUARDS = re.compile(
     r"(?i)lock|mutex|acquire|release|close|dispose|free|auth|admin|permi|allow|deny|denied|forbid|"
     r"valid|verif|ensure|require|escape|quote|saniti|redact|mask|basename|secret|passw|token|"
-    r"credential|api_?key|environ|getenv|process\.env|secur|tls|ssl|hash|crypt|timeout"
+    r"credential|api_?key|environ|getenv|process\.env|secur|tls|ssl|hash|crypt|timeout|"
+    r"safe|\beval\b|\bexec\b|shell"
 )
 _SHORTEST_SECRET = 6
 
@@ -156,11 +158,15 @@ def _loses_a_guard(piece: Piece) -> bool:
 
 
 def _guarding_functions(facts: Facts, file: CutFile) -> set[str]:
-    """The names of the file's functions that can refuse what they are given."""
+    """The file's functions that can refuse what they are given, and the unknown code it imports."""
     if file.new is None:
         return set()
     scopes = file.new.scopes.scopes
     names = {name for line in facts.lines_of(file, "refusal") for name in scopes[line][-1:]}
+    for node in facts.matches(file, "named-import"):
+        if not facts.is_a("harmless-import", file, node):
+            for line in line_range(node):
+                names.update(binding.name for binding in file.new.names.by_line.get(line, ()))
     return names - {""}
 
 

@@ -64,6 +64,8 @@ def test_code_that_only_computes_may_be_sure(repo, lines):
         "-    g(a)\n+    with GATE:\n+        g(a)",
         "+    a.shutdown()",
         "+    a = escape(a)",
+        ".    import bleach\n+    a = bleach.clean(a)",
+        "-    a = eval(a)\n+    a = int(a)",
         "+    # The law asks for it: FIN-12.\n+    a = abs(a)",
         "-    a = 'hunter2-not-real'\n+    a = load()",
         "-    g(a)",
