@@ -8,7 +8,7 @@ rule:
     - kind: method_declaration
       has:
         field: name
-        regex: ^((Go)?String|Error|Unwrap|Is|As|(Unm|M)arshal\w+|ServeHTTP|RoundTrip|Read\w*|Write\w*|Close|Len|Less|Swap|Scan|Value|Set|Type|Format)$
+        regex: ^((Go)?String|Error|Unwrap|Is|As|(Unm|M)arshal\w+|ServeHTTP|RoundTrip|Read(At|From|Byte|Rune|Dir)?|Write(At|To|Byte|String|Header)?|Close|Len|Less|Swap|Scan|Value|Set|Type|Format)$
 ---
 id: test-case
 rule:
@@ -27,3 +27,8 @@ rule:
     field: consequence
     has:
       has: {any: [{kind: return_statement}, {kind: continue_statement}]}
+---
+# An interface lists its methods, and uses none of them.
+id: list-of-names
+rule:
+  kind: method_elem

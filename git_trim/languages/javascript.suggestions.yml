@@ -12,7 +12,7 @@ rule:
         - inside: {kind: object}
     # Frameworks look for these names among a file's exports.
     - kind: export_statement
-      regex: ^export (async function|function|const) ([A-Z]{3,7}|generate[A-Z]\w+|get(Static|ServerSide)\w+|config|metadata|runtime|dynamic\w*|revalidate|middleware|loader|action|handler|(de)?activate)\b
+      regex: ^export (async function|function|const) ([A-Z]{3,7}|generate((Image)?Metadata|StaticParams|Viewport|Sitemaps)|get(Static|ServerSide)\w+|config|metadata|runtime|dynamic\w*|revalidate|middleware|loader|action|handler|(de)?activate)\b
 ---
 id: subclass
 rule:

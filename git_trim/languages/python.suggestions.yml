@@ -71,3 +71,13 @@ id: existence-check
 rule:
   kind: assert_statement
   regex: ^assert (\w+ is not None|(hasattr|callable|issubclass)\([\w\s,."']+\))(,|$)
+---
+id: needless-guard
+rule:
+  kind: if_statement
+  any:
+    - pattern: "if not $ITEMS: return $EMPTY"
+      regex: return (""|'')$
+      precedes: {pattern: "return $SEPARATOR.join($ITEMS)"}
+    - pattern: "if not $ITEMS: return []"
+      precedes: {pattern: "return [$VALUE for $ITEM in $ITEMS]"}

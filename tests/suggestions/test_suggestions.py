@@ -132,6 +132,45 @@ CASES = {
     "a new folder of pages": ("stray-file", {"posts/2027/new.md": "+New"}),
     "a program": ("stray-file", {"main.go": "+package main\n+func main() {}"}),
     "test data": ("stray-file", {"tests/data/A.txt": ".a", "tests/data/TEST_LOG.txt": "+b"}),
+    "a name that another module defines and uses": ("unused-export", {
+        "a/a.go": ".package a\n!func Total() {}",
+        "b/b.go": ".package b\n+func Total() {}\n+func main() { Total() }",
+    }),
+    "a name that a module defines, and takes from another too": ("unused-export", {
+        "a.py": "+def total(): ...",
+        "b.py": ".import a\n+def total(): return a.total()\n+total()",
+    }),
+    "a method that only an interface lists": ("unused-export", {
+        "a.go": ".package a\n.type Store interface {\n!\tPurge(a, b int)\n.}\n"
+        "!func (d Disk) Purge(a, b int) {}",
+    }),
+    "a method whose name is a word in a message": ("unused-export", {
+        "a.py": ".class Cart:\n.    a = 1\n!    def total(self):\n!        return 1\n+print('the total is 1')",
+    }),
+    "a name like a framework's": ("unused-export", {
+        "a.ts": "!export function generateReceipt() {}\n+export function generateMetadata() {}",
+    }),
+    "a function that is defined twice": ("twin", {
+        "a.js": "!function total() {\n!  return 1;\n!}\n+function total() {\n+  return 2;\n+}\n+total();",
+    }),
+    "a guard before a join": ("repeated-guard", {
+        "a.py": ".def show(names):\n!    if not names:\n!        return ''\n.    return ', '.join(names)\n"
+        ".def tell(names):\n+    if not names:\n+        return 'none'\n.    return ', '.join(names)",
+    }),
+    "a test of constants": ("hollow-test", {
+        "test_a.py": ".from a import State, pay\n!def test_value():\n!    assert State.PAID == 'paid'\n"
+        "+def test_pay():\n+    assert pay() == State.PAID\n"
+        "+def test_cart(cart):\n+    assert cart.state == State.PAID",
+    }),
+    "a page that the index lacks": ("stray-file", {
+        "docs/index.md": ".[Carts](carts.md)", "docs/carts.md": ".Old", "docs/refunds.md": "!New",
+    }),
+    "a page where no page is linked": ("stray-file", {
+        "docs/carts.md": ".Old", "docs/refunds.md": "+New",
+    }),
+    "a plain name that old code has for another file": ("stray-file", {
+        "shop/a.py": ".open('test.md')", "shop/test.md": "!Output",
+    }),
 }  # fmt: skip
 
 

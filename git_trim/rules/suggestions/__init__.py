@@ -13,6 +13,7 @@ What they need of syntax stands in languages/NAME.suggestions.yml, under these i
     swallowing-try        a `try` that catches any error and does nothing about it
     method                a definition that old code may call without naming its type
     guard                 an `if` with no `else` that leaves the function or the turn of a loop
+    needless-guard        a guard that returns what the next statement would
     type-declaration      code that exists only for the type checker
     existence-check       an assertion that a name exists
 """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary, proxy
@@ -115,6 +115,11 @@ class AddedCode:
     def pieces_at(self, lines: Iterable[int]) -> list[Piece]:
         adders = self.cut.adders
         return list(dict.fromkeys(adders[line] for line in lines if line in adders))
+
+    def can_go_alone(self, lines: Collection[int]) -> bool:
+        """Whether the lines are new, and their pieces hold no other code."""
+        code = {line for piece in self.pieces_at(lines) for line in piece.added_code}
+        return self.is_new(lines) and code.issubset(lines)
 
     def statements(self, pattern_id: str) -> Iterator[Statement]:
         """The statements near the change that match the pattern."""

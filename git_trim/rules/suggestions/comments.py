@@ -28,6 +28,7 @@ _HISTORY = re.compile(
     r"|\bas (requested|discussed|suggested)\b|\b(per|addresses) (the )?(review|feedback)\b"
     r"|\bin this (PR|pull request|commit)\b|\((unchanged|same as before|existing (code|logic))\))"
 )
+_TO_DO = re.compile(r"^(TODO|FIXME)\b(?!\(|.*#\d)")  # With no owner and no issue.
 # These are for a tool, or the law, or lead to the reason.
 _MUST_STAY = re.compile(r"(?i)copyright|licen[sc]e|\bsafety:|https?://|@\w|>>>|```|noqa|lint\b")
 
@@ -63,6 +64,13 @@ def find_history(facts: Facts) -> Iterator[Hit]:
             if words and len(comment.lines) <= _LONG and not comment.is_docstring:
                 why = f'"{words[0]}" tells of the edit, which belongs in the commit message.'
                 yield Hit(file.pieces_at(comment.lines), why)
+
+
+def find_to_dos(facts: Facts) -> Iterator[Hit]:
+    for file in added_code(facts):
+        for comment in _comments(file):
+            if _TO_DO.search(comment.text) and not comment.is_docstring:
+                yield Hit(file.pieces_at(comment.lines), "It leaves work that no issue tracks.")
 
 
 def find_long_comments(facts: Facts) -> Iterator[Hit]:
@@ -115,6 +123,24 @@ RULES = [
             )
         ],
         rank=0.5,
+    ),
+    Rule(
+        "to-do",
+        Strength.SUGGESTED,
+        "A new TODO or FIXME that names no owner and no issue.",
+        find_to_dos,
+        [
+            Example(
+                {
+                    "shop.py": """
+                    !# TODO: handle refunds
+                    +charge(cart)
+                    """
+                },
+                [Twin("An issue tracks it", "refunds", "refunds, in #12")],
+            )
+        ],
+        rank=0.3,
     ),
     Rule(
         "narration",

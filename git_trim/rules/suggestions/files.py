@@ -24,6 +24,7 @@ from git_trim.rules.rule import Example, Hit, Rule, Twin
 from git_trim.rules.suggestions.added import is_written_here
 
 _PROSE = (".md", ".txt", ".rst", ".log")
+_PAGES_SAMPLED = 10
 # People and tools look for these by name, so they need no link.
 _KNOWN_BY_NAME = re.compile(
     r"(?i)(readme|index|change(log|s)|history|news|licen[cs]e|copying|notice|authors|contributing|"
@@ -82,7 +83,8 @@ def _report(file: CutFile, facts: Facts) -> str:
     path = file.change.path
     if not path.endswith(_PROSE) or path.startswith(".") or _KNOWN_BY_NAME.fullmatch(_stem(path)):
         return ""
-    has_company = _has_older_siblings(path, facts)
+    siblings = _older_siblings(path, facts)
+    has_company = bool(siblings)
     if _sounds_like_a_report(file) and not (has_company and is_in_a_test_folder(path)):
         return "It reads like a report on the work, and nothing links to it."
     folder_role = role_of(posixpath.join(posixpath.dirname(path), "x"))
@@ -90,6 +92,8 @@ def _report(file: CutFile, facts: Facts) -> str:
     is_loose = "/" not in path or is_among_code or is_scratch_name(path)
     if folder_role is None and is_loose and not path.endswith(".txt"):
         return "A page or log outside the documentation, which nothing links to."
+    if folder_role is Reason.DOCS and _are_linked(siblings, facts):
+        return "Other pages in its folder are linked to, and this one is not."
     return ""
 
 
@@ -102,7 +106,8 @@ def _sounds_like_a_report(file: CutFile) -> bool:
 
 def _script(file: CutFile, facts: Facts) -> str:
     path, lines = file.change.path, file.change.new_lines
-    if not lines or not (lines[0].startswith(b"#!/") or facts.matches(file, "entry-point")):
+    has_a_shebang = bool(lines) and lines[0].startswith(b"#!/")
+    if not (has_a_shebang or facts.matches(file, "entry-point")):
         return ""
     if is_in_a_test_folder(path):
         if not has_a_tests_name(path) and not facts.matches(file, "test-case"):
@@ -112,22 +117,28 @@ def _script(file: CutFile, facts: Facts) -> str:
             return "A check of the work among the examples, which nothing runs."
     elif role_of(path) is None:
         is_the_program = len(name_words(path)) == 1 and is_a_program(path)
-        if not is_the_program and ("/" not in path or is_scratch_name(path)):
+        if not is_the_program and ("/" not in path or is_scratch_name(path) or has_a_shebang):
             return "A script that nothing starts or mentions."
     return ""
 
 
-def _has_older_siblings(path: str, facts: Facts) -> bool:
-    """Whether the base has such files in the folder, which something may then read as a whole."""
+def _are_linked(names: list[str], facts: Facts) -> bool:
+    """Whether most are. If not, a site's builder may find the pages by itself."""
+    sample = names[:_PAGES_SAMPLED]
+    text = "".join(line for _, line in facts.mentions.lines_with(sample))
+    return 2 * sum(name in text for name in sample) > len(sample)
+
+
+def _older_siblings(path: str, facts: Facts) -> list[str]:
+    """The base's files of that kind in the folder, which something may then read as a whole."""
     store = facts.branch.store
     folder = store.entry(facts.branch.span.base, posixpath.dirname(path))
     if folder is None or folder.mode != DIRECTORY:
-        return False
+        return []
     extension = posixpath.splitext(path)[1]
-    for name in map(os.fsdecode, store.entries(folder.object_id)):
-        if name.endswith(extension) and not _KNOWN_BY_NAME.fullmatch(_stem(name)):
-            return True
-    return False
+    names = [os.fsdecode(name) for name in store.entries(folder.object_id)]
+    alike = [name for name in names if name.endswith(extension)]
+    return [name for name in alike if not _KNOWN_BY_NAME.fullmatch(_stem(name))]
 
 
 def _stem(path: str) -> str:
@@ -147,10 +158,14 @@ def _named_from_outside(paths: Collection[str], facts: Facts) -> set[str]:
     for path in paths:
         by_handle[_handle(path)].append(path)
     names_in: dict[str, set[str]] = defaultdict(set)
+    changed = {change.path for change in facts.branch.changes}
     for source, text in facts.mentions.lines_with(by_handle):
         for word in re.findall(r"[\w.-]+", text):
             for part in (word, word.rstrip("."), *word.split(".")):
-                names_in[source].update(by_handle.get(part, ()))
+                for path in by_handle.get(part, ()):
+                    # An old file that has so plain a name as `test.md` means another one.
+                    if source in changed or path in text or len(name_words(path)) > 1:
+                        names_in[source].add(path)
     going = {piece.path for piece in facts.sure if piece.kind is Kind.FILE}
     reached = [source for source in names_in if source not in paths and source not in going]
     named: set[str] = set()

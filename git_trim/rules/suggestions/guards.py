@@ -42,6 +42,8 @@ def find_repeated_guards(facts: Facts) -> Iterator[Hit]:
             if earlier is not None:
                 why = f"It cannot fire: line {earlier + 1} has left on the same condition."
                 yield Hit(file.pieces_of(statement), why)
+        for statement in file.new_statements("needless-guard"):
+            yield Hit(file.pieces_of(statement), "If it is empty, the next line returns the same.")
 
 
 def _earlier_twin(guard: Statement, guards: set[int], file: AddedCode) -> int | None:
@@ -94,7 +96,7 @@ RULES = [
     Rule(
         "repeated-guard",
         Strength.SUGGESTED,
-        "A new guard that cannot fire, as an earlier one has left on the same condition.",
+        "A new guard that repeats an earlier one, or returns what the next line would.",
         find_repeated_guards,
         [
             Example(

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from git_trim.languages.base import WORD, Role, words
 from git_trim.languages.outline import Statement
 from git_trim.result import Strength
 from git_trim.rules.facts import Facts
 from git_trim.rules.rule import Example, Hit, Rule, Twin
 from git_trim.rules.suggestions.added import AddedCode, added_code, body_of, header_of
+
+_CONSTANT = re.compile(r"\b[A-Z]\w*\.[A-Z]\w*\b(?![(.])")
+_TOOLS = words("assert expect Mock MagicMock sinon jest vi")
+_WAYS_OUT = words("self this await require import document window")
 
 
 def find_repeated_tests(facts: Facts) -> Iterator[Hit]:
@@ -60,6 +66,28 @@ def find_hollow_tests(facts: Facts) -> Iterator[Hit]:
             checks = file.lines_matching("existence-check")
             if code & checks and code <= checks | file.lines_matching("list-of-names"):
                 yield Hit(file.pieces_of(test), "It checks only that names exist.")
+            elif _checks_only_constants(test, file):
+                yield Hit(file.pieces_of(test), "It reads constants, and runs none of the program.")
+
+
+def _checks_only_constants(test: Statement, file: AddedCode) -> bool:
+    """Whether it takes nothing else from outside itself, but for the tools of testing."""
+    outline = file.outline
+    if outline.language.shares_names or outline.language.shares_names_in_a_folder:
+        return False  # It may use what its file does not import.
+    body = body_of(test)
+    text, constants = _CONSTANT.subn("", outline.source(filter(outline.is_code, body)))
+    names = set(WORD.findall(text)) - _TOOLS
+    if not constants or names & _WAYS_OUT:
+        return False
+    for name in names:
+        for binding in outline.names.by_name.get(name, ()):
+            if binding.line not in body or binding.role is Role.IMPORT:
+                function = outline.scopes.functions[binding.line]
+                is_defined = binding.role is Role.DEFINITION
+                if is_defined or function is None or body.start in function:
+                    return False
+    return True
 
 
 RULES = [
@@ -94,7 +122,7 @@ RULES = [
     Rule(
         "hollow-test",
         Strength.SUGGESTED,
-        "A new test that checks only that names exist.",
+        "A new test that checks only that names exist, or reads only constants.",
         find_hollow_tests,
         [
             Example(

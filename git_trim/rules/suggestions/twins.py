@@ -6,8 +6,9 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
-from git_trim.languages.base import Role
+from git_trim.languages.base import WORD, Role
 from git_trim.languages.names import Binding
 from git_trim.languages.outline import Statement
 from git_trim.result import Reason, Strength
@@ -18,6 +19,7 @@ from git_trim.rules.suggestions.added import AddedCode, Definition, added_code, 
 
 _TELLING_LENGTH = 12  # Shorter lines, such as `else:`, are everywhere.
 _FEWEST_LINES = 3
+_COPIED_LINES = 5
 _BEFORE_TAKING_IT = "Point its callers there first, or they go with it."
 _MOST_COMPARED = 20  # Helpers that start with the same lines.
 _MOST_NEIGHBOUR_BYTES = 4 << 20
@@ -32,6 +34,67 @@ def find_twins(facts: Facts) -> Iterator[Hit]:
     if helpers:
         yield from _with_the_same_body(helpers, facts)
         yield from _with_the_same_name(helpers, facts)
+    for file in added_code(facts):
+        yield from _defined_twice(file)
+
+
+def _defined_twice(file: AddedCode) -> Iterator[Hit]:
+    """The later one hides the earlier, which is the hit."""
+    seen: dict[tuple[object, str], Definition] = {}
+    for definition in file.definitions:
+        statement = definition.statement
+        first_line = file.outline.text[statement.lines.start]
+        if statement.is_compound and definition.name in WORD.findall(first_line):
+            earlier = seen.get((statement.block, first_line))
+            if earlier and not earlier.is_called_from_outside:
+                why = f"Line {statement.lines.start + 1} defines `{definition.name}` again."
+                yield Hit(earlier.pieces, why, rank=0.7)
+            seen[statement.block, first_line] = definition
+
+
+def find_copied_blocks(facts: Facts) -> Iterator[Hit]:
+    for file in added_code(facts):
+        if role_of(file.path) is None:
+            for lines, original in _copies(file):
+                why = f"Line {original + 1} starts the same code. If both must run, share it first."
+                yield Hit(file.pieces_at(lines), why)
+
+
+def _copies(file: AddedCode) -> Iterator[tuple[list[int], int]]:
+    """The lines of each run of copied statements, with the line where its original starts."""
+    originals = _copied_lines(file)
+    for start in sorted(originals):
+        if start - 1 in originals:
+            continue
+        stop = next(line for line in count(start) if line not in originals)
+        lines: set[int] = set()
+        for line in range(start, stop):
+            statement = file.outline.statement_starting(line)
+            function = file.outline.scopes.functions[line]
+            if statement and function and function.start < line:
+                if not file.words(
+                    range(stop, statement.lines.stop)
+                ):  # Closing brackets may follow.
+                    lines.update(statement.lines)
+        if len(lines) >= _COPIED_LINES and file.can_go_alone(lines):
+            yield sorted(lines), originals[start]
+
+
+def _copied_lines(file: AddedCode) -> dict[int, int]:
+    outline = file.outline
+    telling = _telling_lines(outline.text, filter(outline.is_code, range(len(outline.text))))
+    places = defaultdict(list)
+    for at in range(len(telling) - _COPIED_LINES + 1):
+        numbers, texts = zip(*telling[at : at + _COPIED_LINES], strict=True)
+        places[texts].append(range(numbers[0], numbers[-1] + 1))
+    originals: dict[int, int] = {}
+    for pair in places.values():
+        if len(pair) == 2 and pair[0].stop <= pair[1].start:  # With more, it is the file's idiom.
+            original, copy = sorted(pair, key=file.is_new)
+            if file.is_new(copy) and not file.is_test(copy.start):
+                for line in copy:
+                    originals.setdefault(line, original.start)
+    return originals
 
 
 def _is_a_helper(definition: Definition) -> bool:
@@ -144,7 +207,7 @@ RULES = [
     Rule(
         "twin",
         Strength.SUGGESTED,
-        "A new function with the body or the private name of one nearby.",
+        "A new function with the body or the private name of one nearby, or that is defined twice.",
         find_twins,
         [
             Example(
@@ -169,6 +232,36 @@ RULES = [
         ],
         Reason.DEAD,
         rank=0.4,
+    ),
+    Rule(
+        "copied-block",
+        Strength.SUGGESTED,
+        "Five or more new lines in a function that stand once more in the same file.",
+        find_copied_blocks,
+        [
+            Example(
+                {
+                    "shop.py": """
+                    .def pay(cart):
+                    .    cart.drop_sold_out()
+                    .    cart.apply_coupons()
+                    .    cart.add_shipping()
+                    .    cart.add_sales_tax()
+                    .    cart.round_total()
+                    .    log(cart)
+                    !    cart.drop_sold_out()
+                    !    cart.apply_coupons()
+                    !    cart.add_shipping()
+                    !    cart.add_sales_tax()
+                    !    cart.round_total()
+                    .    return cart
+                    """
+                },
+                [Twin("It differs", "!    cart.add_shipping", "!    cart.add_wrapping")],
+            )
+        ],
+        Reason.DEAD,
+        rank=0.2,
     ),
     Rule(
         "repeated-import",

@@ -1,6 +1,6 @@
 """Which new definitions the program reaches, which only tests reach, and which nothing does.
 
-A use is any mention of the name in code, strings included, so two new definitions of one name
+A use is any mention of the name in code, strings included, so two new members of one name
 keep each other alive. An import or a list of exports is no use. The whole tip is searched only
 for the few names that the added lines leave unused.
 """
@@ -27,7 +27,7 @@ from git_trim.rules.suggestions.added import AddedCode, Definition, added_code
 
 _ANOTHER_NAME = re.compile(r",\s*[\w\"']")
 _MOST_NAMES = 500  # A branch with more unused ones adds a library.
-_MOST_NAMESAKES = 20  # That go along with one user of their name.
+_MOST_NAMESAKES = 20  # That are compared, or that go along with one user of their name.
 _MOST_FILES_PARSED = 5  # For one name, in search of an older definition.
 
 
@@ -56,6 +56,7 @@ class Usage:
         for file in files:
             self._add_mentions(file, holders[file])
         self._add_tested_exports()
+        self._eclipsed = set(filter(self._is_eclipsed, self._parents))
         self._sort_out()
         doubtful = list(dict.fromkeys(one.name for one in self.unused + self.only_tested))
         self._by_program.update(doubtful[_MOST_NAMES:])
@@ -88,7 +89,8 @@ class Usage:
                 continue
             for file, line in self._listings[definition.name]:
                 piece = file.cut.adders[line]
-                if not piece.deleted and not _ANOTHER_NAME.search(file.outline.source(piece.added)):
+                text = file.outline.source(piece.added).partition(f"{definition.name}(")[0]
+                if not piece.deleted and not _ANOTHER_NAME.search(text):
                     pieces.append(piece)
         return pieces
 
@@ -117,6 +119,7 @@ class Usage:
     def _add_mentions(self, file: AddedCode, holders: dict[int, Definition]) -> None:
         for line, text in enumerate(file.outline.text):
             names = [word for word in WORD.findall(text) if word in self._by_name]
+            names = [name for name in names if self._may_mean_it(name, text)]
             if not names or file.outline.is_prose(line):
                 continue
             inside = holders.get(line)
@@ -142,6 +145,24 @@ class Usage:
             if name in self.uses and any(_is_an_index(listing.file) for listing in listings):
                 self._by_program.add(name)
 
+    def _is_eclipsed(self, definition: Definition) -> bool:
+        """Whether each use of its name is in another module, and means that module's own."""
+        name = definition.name
+        if definition.is_member or definition.may_override or name in self.replaced:
+            return False
+        if len(self._by_name[name]) > _MOST_NAMESAKES:
+            return False
+        homes = {_home(one.file) for one in self._by_name[name] if not one.is_member}
+        homes.discard(_home(definition.file))
+        if not homes or self._listings[name] or self._old_mentions[name]:
+            return False
+        if any(one.file.words(one.lines).count(name) > 1 for one in self._by_name[name]):
+            return False  # One may forward to another.
+        for file, line in self.uses[name]:
+            if _home(file) not in homes or re.search(rf"[.:]{name}\b", file.outline.text[line]):
+                return False
+        return True
+
     def _add_other_files(self, facts: Facts, names: set[str]) -> None:
         """A name in a template, a setting or the branch's own docs is in use."""
         read = {file.path for file in added_code(facts)}
@@ -151,6 +172,9 @@ class Usage:
             if path in read or (language and text.lstrip().startswith(language.comment_marks)):
                 continue
             for name in names.intersection(WORD.findall(text)):
+                if not self._may_mean_it(name, text):
+                    continue
+                self._eclipsed.difference_update(self._by_name[name])
                 if path in changed:
                     self._users(is_test(path)).add(name)
                 elif language or role_of(path) is not Reason.DOCS:
@@ -159,6 +183,13 @@ class Usage:
             paths = self._old_mentions[name]
             if paths and not self._has_a_namesake(name, paths, facts):
                 self._users(all(map(is_test, paths))).add(name)
+
+    def _may_mean_it(self, name: str, text: str) -> bool:
+        """A method is called, quoted or taken from its object. A bare word is something else."""
+        namesakes = self._by_name[name][:_MOST_NAMESAKES]
+        if all(one.may_override and one.statement.is_compound for one in namesakes):
+            return bool(re.search(rf"[.:#'\"`]{name}\b|\b{name}[(,:]|{name} *(}}|$)", text))
+        return True
 
     def _has_a_namesake(self, name: str, paths: set[str], facts: Facts) -> bool:
         """Whether old mentions of the name mean an older definition, which is still there."""
@@ -197,6 +228,8 @@ class Usage:
             parent = self._parents[one]
             if one in reached or one.name not in used or (parent and parent not in reached):
                 continue
+            if one in self._eclipsed:
+                continue
             reached.add(one)
             pending += self._members[one]
             for name in self._names_in[one] - used:
@@ -212,6 +245,13 @@ def _deleted_words(facts: Facts) -> set[str]:
             text = b"".join(change.old_lines[hunk.old.start : hunk.old.stop])
             words.update(WORD.findall(text.decode(errors="replace")))
     return words
+
+
+def _home(file: AddedCode) -> str:
+    """The file or folder within which a bare name means the same."""
+    if file.outline.language.shares_names_in_a_folder:
+        return posixpath.dirname(file.path)
+    return file.path
 
 
 def _is_an_index(file: AddedCode) -> bool:
