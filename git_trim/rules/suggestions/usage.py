@@ -118,8 +118,8 @@ class Usage:
 
     def _add_mentions(self, file: AddedCode, holders: dict[int, Definition]) -> None:
         for line, text in enumerate(file.outline.text):
-            names = [word for word in WORD.findall(text) if word in self._by_name]
-            names = [name for name in names if self._may_mean_it(name, text)]
+            words = dict.fromkeys(WORD.findall(text))
+            names = [one for one in words if one in self._by_name and self._may_mean_it(one, text)]
             if not names or file.outline.is_prose(line):
                 continue
             inside = holders.get(line)
@@ -188,7 +188,7 @@ class Usage:
         """A method is called, quoted or taken from its object. A bare word is something else."""
         namesakes = self._by_name[name][:_MOST_NAMESAKES]
         if all(one.may_override and one.statement.is_compound for one in namesakes):
-            return bool(re.search(rf"[.:#'\"`]{name}\b|\b{name}[(,:]|{name} *(}}|$)", text))
+            return bool(re.search(rf"[.:#'\"`]{name}\b|\b{name}[(),:.\]]|{name} *(}}|$)", text))
         return True
 
     def _has_a_namesake(self, name: str, paths: set[str], facts: Facts) -> bool:
