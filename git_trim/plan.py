@@ -20,7 +20,7 @@ from git_trim.rules.facts import Facts
 from git_trim.rules.finding import Finding
 from git_trim.rules.keeping import kept_pieces
 from git_trim.rules.mentions import Mentions
-from git_trim.rules.protection import Protection, protect_pieces, protect_whole_files
+from git_trim.rules.protection import SAVED_TEST, Protection, protect_pieces, protect_whole_files
 from git_trim.rules.rule import Rule
 from git_trim.rules.scratch import SCRATCH
 from git_trim.settings import Settings
@@ -65,7 +65,8 @@ def make_plan(
     mentions = Mentions(branch.store, branch.span.base, branch.span.head)
     protected_files = protect_whole_files(branch, saved)
     whole = _whole_files(branch, mentions, started) - {lines.path for lines in ranges}
-    change = cut_change(branch, ranges, whole.union(protected_files))
+    whole.update(path for path, why in protected_files.items() if why is not SAVED_TEST)
+    change = cut_change(branch, ranges, whole)
 
     checks = started.union(filter(is_scratch_name, named))
     protected = protect_pieces(branch, change, protected_files, checks)

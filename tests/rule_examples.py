@@ -33,9 +33,9 @@ def commit_example(repo, example):
 
 
 @contextmanager
-def planned(repo, commands=(), **settings):
+def planned(repo, commands=(), ranges=(), **settings):
     with open_branch(Repository(repo.path), "main..HEAD") as branch:
-        yield make_plan(branch, Settings(**settings), Suite(list(commands), "--test"))
+        yield make_plan(branch, Settings(**settings), Suite(list(commands), "--test"), ranges)
 
 
 def lines_of(pieces):

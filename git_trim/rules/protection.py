@@ -43,7 +43,7 @@ _HEADER_LINES = 20
 
 
 def protect_whole_files(branch: Branch, saved: Collection[str]) -> dict[str, Protection]:
-    """The files that are not even cut. `saved` holds those that the saved test commands name."""
+    """Only a saved test is cut. `saved` holds the files that the saved test commands name."""
     marked = _marked_in_attributes(branch)
     found = {}
     for change in branch.changes:

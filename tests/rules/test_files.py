@@ -2,6 +2,7 @@
 
 import pytest
 
+from git_trim.change.model import LineRange
 from rule_examples import NO_SUGGESTIONS, planned
 
 SCRIPT = "import calc\n\nprint(calc.add(1, 2))\n"
@@ -174,6 +175,14 @@ def test_scratch_that_the_tests_run_is_there_for_them(repo):
 def test_a_script_that_the_saved_command_runs_is_a_test(repo):
     found = judged(repo, {"repro.py": SCRIPT}, saved_test=("python repro.py",))
     assert found == {"repro.py": "test"}
+
+
+def test_a_choice_can_name_one_line_of_a_saved_test(repo):
+    repo.start(PROJECT)
+    repo.commit({"test_a.py": "print(1)\nprint(2)\n"})
+    line = LineRange("test_a.py", 1, 1)
+    with planned(repo, ranges=[line], saved_test=("python test_a.py",)) as plan:
+        assert [list(piece.added) for piece in plan.change.select(line)] == [[0]]
 
 
 def test_attributes_can_mark_a_file_as_generated(repo):
