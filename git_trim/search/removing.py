@@ -9,7 +9,6 @@ from functools import partial
 from git_trim.change.model import numbers
 from git_trim.change.needs import Pieces
 from git_trim.choices import is_a_pick, place_of, sure_pieces
-from git_trim.report.wording import count
 from git_trim.result import Reason, Strength
 from git_trim.rules.finding import Finding
 from git_trim.search.call import Call
@@ -108,16 +107,16 @@ def try_picks(call: Call, found: Found) -> Found:
     search = removal.search(PieceJudge(call, "Testing the picks", chosen=chosen), found.removed)
     status = until_stopped(partial(remove_likely, search, range(len(removal.findings))))
     rulings = removal.rulings(search)
-    refused = {finding for finding, ruling in rulings.items() if not ruling.passed}
+    refused = [finding for finding, ruling in rulings.items() if not ruling.passed]
     findings = [finding for finding in found.findings if finding not in picks]
     findings += [finding for finding in removal.findings if finding not in refused]
     found = replace(
         found, findings=tuple(findings), on_findings={**found.on_findings, **rulings}, status=status
     )
-    if not refused:
-        return found
-    text = f"Left out {count(len(refused), 'pick')} of the review, which the tests or code need."
-    return found.with_note("refused-picks", text)
+    for finding in refused:
+        text = f"Left out the review's pick {place_of(finding)}. {rulings[finding].evidence}"
+        found = found.with_note("refused-picks", text)
+    return found
 
 
 def chosen_pieces(findings: Sequence[Finding], removed: Pieces) -> Pieces:
