@@ -41,7 +41,8 @@ from git_trim.suite import Suite
 
 Lines = set[tuple[str, int]]  # Paths, and lines of the tip from 1.
 
-#: The suggestion rules and the prompt were written without a look at these.
+#: The suggestion rules and the prompt were written without a look at these, but for one case:
+#: gh-aw-firewall-131 showed that a pattern for frameworks' names was too wide.
 HELD_BACK = (
     "colinhacks/zod",
     "entireio/cli",

@@ -106,8 +106,7 @@ def _sounds_like_a_report(file: CutFile) -> bool:
 
 def _script(file: CutFile, facts: Facts) -> str:
     path, lines = file.change.path, file.change.new_lines
-    has_a_shebang = bool(lines) and lines[0].startswith(b"#!/")
-    if not (has_a_shebang or facts.matches(file, "entry-point")):
+    if not lines or not (lines[0].startswith(b"#!/") or facts.matches(file, "entry-point")):
         return ""
     if is_in_a_test_folder(path):
         if not has_a_tests_name(path) and not facts.matches(file, "test-case"):
@@ -117,7 +116,7 @@ def _script(file: CutFile, facts: Facts) -> str:
             return "A check of the work among the examples, which nothing runs."
     elif role_of(path) is None:
         is_the_program = len(name_words(path)) == 1 and is_a_program(path)
-        if not is_the_program and ("/" not in path or is_scratch_name(path) or has_a_shebang):
+        if not is_the_program and ("/" not in path or is_scratch_name(path)):
             return "A script that nothing starts or mentions."
     return ""
 
