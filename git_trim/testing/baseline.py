@@ -207,11 +207,21 @@ class _TipRun:
             return True
         if check.environment.exposure():
             return False  # The base is code that the user may never have run here.
-        on_base = self._cache.get(check, request.base.tree, IN_FULL)
-        if not on_base:
-            on_base = self._run_alone(request.base, check, self._command(check))
-            self._cache.put(on_base, check, request.base.tree, IN_FULL)
-        return failed <= on_base.failed_tests
+        # Those tests alone usually settle it. But one may fail only among the others.
+        if check.environment.can_select_tests(check.line):
+            if failed <= self._failing_on_base(check, sorted(failed)):
+                return True
+        return failed <= self._failing_on_base(check, [])
+
+    def _failing_on_base(self, check: Check, only_tests: list[str]) -> frozenset[str]:
+        base, variant = self._request.base, (IN_FULL, only_tests)
+        seen = self._cache.get(check, base.tree, variant)
+        if not seen:
+            seen = self._run_alone(
+                base, check, replace(self._command(check), only_tests=only_tests)
+            )
+            self._cache.put(seen, check, base.tree, variant)
+        return seen.failed_tests
 
     def _rule_out_the_sandbox(self, check: Check) -> None:
         """A test that the sandbox breaks fails on the base too, but must not be ignored."""

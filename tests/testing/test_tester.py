@@ -117,3 +117,14 @@ def test_a_secret_in_the_output_reaches_neither_the_result_nor_the_cache(monkeyp
     assert "error with ***" in repr(result)
     assert cached
     assert "a1b2c3" not in repr((result, cached))
+
+
+def test_an_old_failure_costs_no_whole_run_of_the_base():
+    def script(files, command, _):
+        results = {"add": is_fixed(files), "old": False, "other": True}
+        return outcome_of({name: results[name] for name in command.only_tests or results})
+
+    environment = Scripted(script)
+    files, result = environment.trim(BASE, TIP, check=True)
+    assert (files["calc.py"], kinds(result)) == (FIXED, ["old-failures"])
+    assert BASE not in environment.full_runs
