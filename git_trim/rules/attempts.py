@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from git_trim.change.model import CutFile, Piece
+from git_trim.change.model import CutFile, Piece, numbers
 from git_trim.languages.base import WORD
 from git_trim.languages.nodes import line_range
 from git_trim.languages.outline import Statement
@@ -42,7 +42,18 @@ def find_attempts(facts: Facts) -> dict[Piece, Strength]:
             for piece in _computing_pieces(facts, pieces):
                 if not _shares_a_commit(facts, piece):
                     found[piece] = Strength.SURE
-    return found
+    return found | dict.fromkeys(_serving_doubtful_code(facts, found), Strength.SUGGESTED)
+
+
+def _serving_doubtful_code(facts: Facts, found: dict[Piece, Strength]) -> Iterator[Piece]:
+    """A value may be computed for a check of the same step, and an import takes its users along."""
+    doubtful = [piece for piece in found if found[piece] is Strength.SUGGESTED]
+    places = {(piece.file, piece.function, piece.step) for piece in doubtful if piece.function}
+    users = numbers(doubtful)
+    for piece in found.keys() - doubtful:
+        along = facts.change.choice_needs.close(frozenset(), [piece.number]) or ()
+        if (piece.file, piece.function, piece.step) in places or not users.isdisjoint(along):
+            yield piece
 
 
 def _last_step_of_each_commit(facts: Facts) -> dict[int, int]:

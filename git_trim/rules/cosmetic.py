@@ -25,7 +25,8 @@ _LAYOUT = re.compile(r"""[\s'",;()\\]+""")
 _SPEAKS_OF_FORMATTING = re.compile(
     r"(?i)format|fmt\b|styl|lint|prettier|\bblack\b|\bruff\b|biome|clippy|rubocop|pep ?8|flake8|"
     r"pre-commit|white ?space|indent|\balign|\bwrap|\bspac(es?|ing)\b|\btabs?\b|quotes|semicolon|"
-    r"commas?\b|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic"
+    r"commas?\b|line.(ending|length)|\b(cr)?lf\b|\beol\b|newline|blank line|tidy|readab|cosmetic|"
+    r"\bci\b|checker|convention|\b[a-z]{1,3}\d{3,4}\b"  # A checker, or the code of its rule.
 )
 _FORMATTER_SETTINGS = re.compile(r"(?i)format|fmt|prettier|lint|ruff|black|biome|editorconfig|eol=")
 _FORMATTERS_FILE = re.compile(

@@ -17,6 +17,7 @@ from git_trim import roles
 from git_trim.change.model import CutFile
 from git_trim.git.changes import FileChange
 from git_trim.languages import language_of
+from git_trim.languages.base import WORD
 from git_trim.languages.nodes import decode, parse
 from git_trim.result import Reason, Strength
 from git_trim.rules.applying import doubt_about, is_kept
@@ -106,9 +107,9 @@ class _Project:
         return [path for path in paths if re.search(r"(?i)test|spec", path) and roles.is_test(path)]
 
     @cached_property
-    def has_other_work(self) -> bool:
+    def other_work(self) -> list[FileChange]:
         changes = self._facts.branch.changes
-        return any(change.old and not roles.role_of(change.path) for change in changes)
+        return [change for change in changes if change.old and not roles.role_of(change.path)]
 
     def has_tests(self) -> bool:
         return bool(self._tests)
@@ -263,13 +264,23 @@ def _is_with_programs(path: str) -> bool:
 def _is_an_aside(facts: Facts, project: _Project, file: CutFile) -> bool:
     """On the way to other work, an agent ran it, or it was left at the top with no purpose."""
     piece = file.pieces[0]
-    if not project.has_other_work or _is_with_programs(piece.path):
+    if not project.other_work or _is_with_programs(piece.path):
         return False
     if any(map(_TAKES_OPTIONS.search, file.change.new_lines)):
         return False
     if facts.is_by_an_agent(piece) and piece.path in project.run_by_the_agent:
         return True
-    return "/" not in piece.path and bool(facts.commits_of(piece)) and not facts.purpose_of(piece)
+    if "/" in piece.path or not facts.commits_of(piece) or facts.purpose_of(piece):
+        return False
+    if roles.has_a_tests_name(piece.path) or _VAGUE_WORDS.issuperset(roles.name_words(piece.path)):
+        return True
+    # A name with a subject, such as `check_licenses`, is a tool's unless it is about the change.
+    changed = " ".join(posixpath.splitext(change.path)[0] for change in project.other_work)
+    return speaks_of(changed, _words_in(file.change))
+
+
+def _words_in(change: FileChange) -> set[str]:
+    return set(WORD.findall(decode(b"".join(change.new_lines))))
 
 
 def _edits_the_change(facts: Facts, file: CutFile) -> bool:
@@ -310,13 +321,18 @@ def _may_be_described(facts: Facts, project: _Project, file: CutFile) -> bool:
     if name in purpose.lower():
         return True
     if {"issue", "bug"}.isdisjoint(words):
-        if not project.has_other_work or facts.may_be_a_purpose(file.pieces[0]):
+        if not project.other_work or facts.may_be_a_purpose(file.pieces[0]):
             return True
     if speaks_of(purpose, words[:1]):
         return True
     is_about_tests = roles.has_a_tests_name(path) and re.search(r"(?i)\btests?\b", purpose)
-    is_about_it = _A_KIND_OF_FILE.search(purpose) or is_about_tests or speaks_of(purpose, [path])
-    return bool(is_about_it and _ADDS.search(purpose))
+    if not _ADDS.search(purpose):
+        return False
+    if _A_KIND_OF_FILE.search(purpose) or is_about_tests or speaks_of(purpose, [path]):
+        return True
+    # The message fits this file, and none of the other work.
+    fits_the_rest = any(speaks_of(purpose, _words_in(change)) for change in project.other_work)
+    return not fits_the_rest and speaks_of(purpose, _words_in(file.change))
 
 
 SCRATCH = Rule(

@@ -436,3 +436,9 @@ def test_a_projects_formatter_may_call_for_new_layout(repo):
 def test_a_commit_that_lays_out_many_files_may_be_about_that(repo):
     files = {f"{name}.py": "-x=1\n+x = 1" for name in "abc"} | {"n.py": "-y = 1\n+y = 2"}
     assert findings_in(repo, files, "Run yapf")["sure"] == []
+
+
+@pytest.mark.parametrize("message", ["Make CI green", "Satisfy E225"])
+def test_a_checker_may_call_for_new_layout(repo, message):
+    files = {"m.py": "-x=1\n+x = 1", "n.py": "-y = 1\n+y = 2"}
+    assert findings_in(repo, files, message)["sure"] == []

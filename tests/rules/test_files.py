@@ -34,7 +34,8 @@ def test_throw_away_files_are_sure_whatever_the_commit_is_for(repo):
 @pytest.mark.parametrize(("message", "strength"), [("Step 3", "sure"), ("Double it", "suggested")])
 def test_a_name_that_may_be_a_tools_needs_a_commit_with_no_purpose(repo, message, strength):
     new = dict.fromkeys(
-        ["check_sum.py", "test_rounding.py", "reproduce_figures.py", "final_test.py"], SCRIPT
+        ["check_sum.py", "test_rounding.py", "reproduce_figures.py", "final_test.py"],
+        "import rate\n\nprint(rate.RATE)\n",
     )
     assert judged(repo, new, message) == dict.fromkeys(new, strength)
 
@@ -70,6 +71,8 @@ def test_a_module_may_be_named_with_no_keyword(repo, path, reference):
     [
         ("debug.js", "export const on = 1;\ninstall(on);\n", "wip"),
         ("debug_test.go", "package a\n\nfunc TestOn(t *testing.T) {}\n", "wip"),
+        ("fix_permissions.sh", "chmod 600 keys/*\n", "wip"),
+        ("debug.sh", "gdb ./server\n", "Let developers attach gdb"),
         ("old/issue_2.py", SCRIPT, "wip"),
         ("calc.py.orig", CALC, "Double the rate, keeping calc.py.orig"),
         ("scratch_image.sh", "docker build .\n", "Double the rate in the scratch image"),
