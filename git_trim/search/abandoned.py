@@ -25,7 +25,7 @@ from git_trim.search.judge import PieceJudge
 from git_trim.search.passes import remove_likely
 from git_trim.search.removing import chosen_pieces
 from git_trim.search.replaying import StillFailing, still_failing
-from git_trim.search.state import Search
+from git_trim.search.state import UNSOUND, Search
 from git_trim.search.structure import open_pieces
 
 RULE = "abandoned"
@@ -63,17 +63,19 @@ def remove_abandoned(call: Call, found: Found) -> Found:
     findings = _findings(call, found, code, attempts, failing)
     taken = [one for one in findings if one.strength is not Strength.SUGGESTED]
     units = {unit: numbers(finding.pieces) for unit, finding in enumerate(taken)}
-    removable = call.comments.union(*(numbers(finding.pieces) for finding in findings))
+    removable = call.comments.union(*units.values())
     search = Search(units, call.search_needs, judge, removable, found.removed)
     if units and not call.dialogue.is_interactive:
         judge.likely_result = found.removed | (search.closure(list(units)) or frozenset())
     status = until_stopped(partial(remove_likely, search, list(units)))
     rulings = dict(found.on_findings)
     for unit, finding in enumerate(taken):
-        if search.remaining([unit]):
-            findings.remove(finding)
-        else:
+        if not search.remaining([unit]):
             rulings[finding] = search.passed[finding.pieces[0].number]
+            continue
+        findings.remove(finding)
+        if search.rulings.get(unit) is UNSOUND:  # It would take along what is only suggested.
+            findings.append(replace(finding, strength=Strength.SUGGESTED))
     return replace(
         found,
         findings=(*found.findings, *findings),
