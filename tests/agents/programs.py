@@ -8,6 +8,7 @@ import json
 import os
 import shlex
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -25,9 +26,9 @@ class Program:
         if not can_isolate():
             pytest.skip("unshare cannot make a network namespace here")
         self.root, self.home = repo.path, home
-        temporary = repo.path.parent / "tmp"
-        temporary.mkdir()
-        self.env = signed_in(home) | {"TMPDIR": str(temporary)}
+        # Claude Code puts sockets there, and pytest's folders are too deep for a socket's name.
+        self._temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.env = signed_in(home) | {"TMPDIR": self._temporary.name}
         # A login shell would otherwise get the system's PATH.
         self.save(".bash_profile", f"export PATH={shlex.quote(self.env['PATH'])}\n")
         self.set_up()
