@@ -226,6 +226,10 @@ class Environment(Plugin, ABC):
         """Called at most once per job, when that job first has something to run."""
 
 
+def environments_among(plugins: Sequence[Plugin]) -> list[Environment]:
+    return [plugin for plugin in plugins if isinstance(plugin, Environment)]
+
+
 class Opinion(NamedTuple):
     veto: bool
     why: str

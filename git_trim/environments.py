@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from git_trim.deliver import Delivery
-from git_trim.environment import Environment, Plugin
+from git_trim.environment import Plugin, environments_among
 from git_trim.errors import TrimError
 from git_trim.folders import supplied_folder
 from git_trim.git.repository import Repository
@@ -21,7 +21,7 @@ def open_plugins(settings: Settings, delivery: Delivery) -> Iterator[list[Plugin
         plugins = load_plugins(settings)
         for plugin in plugins:
             cleanup.callback(plugin.close)
-        for environment in _environments(plugins):
+        for environment in environments_among(plugins):
             if (delivery.apply or delivery.branch) and not environment.tests_behaviour:
                 raise TrimError(
                     f"{environment.name} runs no tests, so its result cannot be applied.",
@@ -32,12 +32,12 @@ def open_plugins(settings: Settings, delivery: Delivery) -> Iterator[list[Plugin
 
 def are_isolated(plugins: Sequence[Plugin]) -> bool:
     """Whether no command runs on the user's own machine."""
-    runners = [one for one in _environments(plugins) if one.runs_commands]
+    runners = [one for one in environments_among(plugins) if one.runs_commands]
     return bool(runners) and all(runner.isolated for runner in runners)
 
 
 def supplied_repository(plugins: Sequence[Plugin], delivery: Delivery) -> Repository | None:
-    for environment in _environments(plugins):
+    for environment in environments_among(plugins):
         checkout = environment.supply_repository(supplied_folder(environment.name))
         if checkout and (delivery.apply or delivery.branch):
             raise TrimError(
@@ -49,14 +49,10 @@ def supplied_repository(plugins: Sequence[Plugin], delivery: Delivery) -> Reposi
     return None
 
 
-def _environments(plugins: Sequence[Plugin]) -> list[Environment]:
-    return [plugin for plugin in plugins if isinstance(plugin, Environment)]
-
-
 def load_plugins(settings: Settings) -> list[Plugin]:
     """Those chosen, with their options checked. Reviewers alone get the local tests too."""
     plugins = [_load(one, settings) if isinstance(one, str) else one for one in settings.env]
-    if not any(isinstance(plugin, Environment) for plugin in plugins):
+    if not environments_among(plugins):
         plugins.insert(0, _load("local", settings))
     _check_options(settings, [type(plugin) for plugin in plugins])
     return plugins

@@ -13,7 +13,7 @@ from git_trim.batch.scores import score, scorer_is_installed
 from git_trim.batch.task import Task
 from git_trim.branch import NothingToTrim
 from git_trim.deliver import Delivery
-from git_trim.environment import Environment
+from git_trim.environment import environments_among
 from git_trim.environments import supplied_repository
 from git_trim.errors import TrimError
 from git_trim.folders import temporary_folder
@@ -52,7 +52,7 @@ def _trim(task: Task, record: Record) -> None:
             base = next(bases, "HEAD")
             revisions = f"{base}..{base}"
         # Instances already run side by side, unless the work is done elsewhere.
-        environments = (plugin for plugin in plugins if isinstance(plugin, Environment))
+        environments = environments_among(plugins)
         jobs = task.settings.jobs or min(one.default_jobs or 1 for one in environments)
         settings = replace(task.settings, env=tuple(plugins), log=log, patch=patch, jobs=jobs)
         result = run_trim(repository, revisions, settings)

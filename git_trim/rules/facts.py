@@ -134,12 +134,8 @@ class Facts:
     def messages_of(self, piece: Piece) -> list[str]:
         return [self.branch.span.commits[number].message for number in self.commits_of(piece)]
 
-    def message_of(self, piece: Piece) -> str:
-        """What the author said of the commits that wrote it."""
-        return "\n".join(self.messages_of(piece))
-
     def purpose_of(self, piece: Piece) -> str:
-        """The same, less the messages that state no purpose."""
+        """What the author said of the commits that wrote it, where that states a purpose."""
         return "\n".join(filter(states_a_purpose, self.messages_of(piece)))
 
     def may_be_a_purpose(self, piece: Piece) -> bool:

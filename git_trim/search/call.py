@@ -14,7 +14,7 @@ from git_trim.change.model import Piece, numbers
 from git_trim.change.needs import Needs, Pieces
 from git_trim.choices import is_a_whole_file, sure_pieces
 from git_trim.dialogue import Dialogue
-from git_trim.environment import Context, Environment, Plugin
+from git_trim.environment import Context, Environment, Plugin, environments_among
 from git_trim.errors import TrimError
 from git_trim.folders import use_cache_for
 from git_trim.plan import Plan
@@ -53,7 +53,7 @@ class Call:
 
     @property
     def environments(self) -> list[Environment]:
-        return [plugin for plugin in self.plugins if isinstance(plugin, Environment)]
+        return environments_among(self.plugins)
 
     @property
     def tests_behaviour(self) -> bool:
